@@ -2,7 +2,7 @@
  * Where tables live. With no clusters file ($SNUBA_CLUSTERS), every storage set
  * is on one node: the server that CLICKHOUSE_HOST names, or the embedded engine.
  * With one, each storage set is on a cluster, or is sliced over several by
- * organization. Nothing here talks to a server; clickhouse/router.h does.
+ * organization. Nothing here talks to a server; clickhouse/clickhouse.h does.
  */
 #ifndef SNUBA_CATALOG_CLUSTER_H
 #define SNUBA_CATALOG_CLUSTER_H
@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct catalog;
+struct arena;
 struct error;
 struct table;
 
@@ -19,8 +19,8 @@ struct table;
 #define SLICE_PARTITIONS 256
 
 struct cluster_node {
-	const char *host;
-	unsigned port;	/* HTTP */
+	const char *host; /* NULL for the one server that the settings name */
+	unsigned port;	/* HTTP; 0 leaves it to CLICKHOUSE_HTTP_PORT */
 	unsigned shard; /* from 0 */
 };
 
@@ -28,8 +28,7 @@ struct cluster {
 	const char *name; /* as in the servers' remote_servers */
 	size_t index;	  /* in clusters.list */
 
-	/* Shard by shard. None stands for the one server that the settings name. */
-	struct cluster_node *nodes;
+	struct cluster_node *nodes; /* shard by shard; at least one */
 	size_t nnodes;
 	unsigned nshards;
 
@@ -58,8 +57,8 @@ struct clusters {
 	const struct placement *others; /* for sets that the file does not name; may be NULL */
 };
 
-/* Read the file at path into the catalog's arena; a NULL path gives the one default node. */
-const struct clusters *clusters_load(struct catalog *catalog, const char *path, struct error *err);
+/* Read the file that SNUBA_CLUSTERS names; with none, describe the one default node. */
+const struct clusters *clusters_load(struct arena *arena, struct error *err);
 
 /*
  * Where a storage set is. A set "X_ro" that has no cluster of its own is where X is.
