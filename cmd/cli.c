@@ -61,8 +61,7 @@ int cli_choose(const char *what, const char *word, const char *const *choices)
 	for (int i = 0; choices[i]; i++)
 		if (str_is_nocase(str_from(word), choices[i]))
 			return i;
-	for (int i = 0; choices[i]; i++)
-		buf_printf(&known, "%s%s", !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+	suggest_list(&known, choices);
 	error_set(&err, ST_USAGE, "%s must be %s, not \"%s\"", what, buf_cstr(&known), word);
 	buf_release(&known);
 	suggest_among(str_from(word), choices, &err);

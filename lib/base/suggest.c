@@ -59,3 +59,9 @@ int suggest_among(struct str word, const char *const *names, struct error *err)
 		suggest_offer(&s, str_from(*names));
 	return suggest_hint(&s, err);
 }
+
+void suggest_list(struct buf *out, const char *const *names)
+{
+	for (size_t i = 0; names[i]; i++)
+		buf_printf(out, "%s%s", !i ? "" : names[i + 1] ? ", " : " or ", names[i]);
+}

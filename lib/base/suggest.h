@@ -2,7 +2,7 @@
 #ifndef BASE_SUGGEST_H
 #define BASE_SUGGEST_H
 
-#include "base/error.h"
+#include "base/buf.h"
 
 /* Start with { .word = what the user wrote }. */
 struct suggest {
@@ -18,5 +18,8 @@ int suggest_hint(const struct suggest *s, struct error *err);
 
 /* Both steps, for a list that ends in NULL. */
 int suggest_among(struct str word, const char *const *names, struct error *err);
+
+/* Append such a list as "a, b or c". */
+void suggest_list(struct buf *out, const char *const *names);
 
 #endif

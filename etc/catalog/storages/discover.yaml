@@ -1,0 +1,4 @@
+kind: storage
+name: discover
+storage: {set_key: discover}
+schema: discover

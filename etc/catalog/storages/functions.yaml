@@ -1,0 +1,4 @@
+kind: storage
+name: functions
+storage: {set_key: functions}
+schema: functions_mv

@@ -1,0 +1,5 @@
+kind: storage
+name: groupassignees
+storage: {set_key: events}
+schema: groupassignee
+stream_loader: groupassignees

@@ -1,0 +1,5 @@
+kind: storage
+name: groupedmessages
+storage: {set_key: events}
+schema: groupedmessage
+stream_loader: groupedmessages

@@ -1,0 +1,4 @@
+kind: storage
+name: metrics_distributions
+storage: {set_key: metrics}
+schema: metrics_distributions_v2

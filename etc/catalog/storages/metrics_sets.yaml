@@ -1,0 +1,4 @@
+kind: storage
+name: metrics_sets
+storage: {set_key: metrics}
+schema: metrics_sets_v2

@@ -1,0 +1,4 @@
+kind: storage
+name: outcomes_cross_org_hourly
+storage: {set_key: outcomes}
+schema: outcomes_hourly

@@ -1,0 +1,3 @@
+kind: storage
+name: quarantine
+schema: quarantine

@@ -1,0 +1,5 @@
+kind: storage
+name: querylog
+storage: {set_key: querylog}
+schema: querylog
+stream_loader: querylog

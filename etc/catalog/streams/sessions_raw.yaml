@@ -1,0 +1,4 @@
+kind: stream
+name: sessions_raw
+processor: SessionsProcessor
+default_topic: ingest-sessions

@@ -1,0 +1,28 @@
+/* A storage: the name under which a table is read and, if it has a stream, written. */
+#ifndef CATALOG_STORAGE_H
+#define CATALOG_STORAGE_H
+
+#include "catalog/catalog.h"
+
+struct storage {
+	const char *name;
+	const char *set; /* the storage set, which decides the cluster */
+	const struct table *table;
+
+	/* At most one is set; see storage_stream(). */
+	const char *stream_name;
+	const struct stream *inline_stream;
+
+	const struct node *node; /* its document, with what `like:` brings in */
+};
+
+static inline bool storage_is_writable(const struct storage *storage)
+{
+	return storage->stream_name || storage->inline_stream;
+}
+
+/* The storage's stream, which queries never need to load.  ST_USAGE if it is not writable. */
+const struct stream *storage_stream(struct catalog *catalog, const struct storage *storage,
+				    struct error *err);
+
+#endif
