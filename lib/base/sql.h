@@ -1,10 +1,8 @@
 /* Quoting for ClickHouse's SQL.  All text that enters a statement goes through here. */
-#ifndef SNUBA_BASE_SQL_H
-#define SNUBA_BASE_SQL_H
+#ifndef BASE_SQL_H
+#define BASE_SQL_H
 
-#include <stddef.h>
-
-struct buf;
+#include "base/buf.h"
 
 /* Append a string literal that stands for exactly these bytes, NULs and bad UTF-8 included. */
 void sql_add_bytes(struct buf *out, const char *data, size_t len);

@@ -3,18 +3,13 @@
  * file.  Open it once, then ask it for a client (clickhouse/client.h) by storage set or by node.
  * Everything here may be called from any thread, except clickhouse_close().
  */
-#ifndef SNUBA_CLICKHOUSE_CLICKHOUSE_H
-#define SNUBA_CLICKHOUSE_CLICKHOUSE_H
+#ifndef CLICKHOUSE_CLICKHOUSE_H
+#define CLICKHOUSE_CLICKHOUSE_H
 
-#include <stdbool.h>
-
+#include "catalog/cluster.h"
 #include "clickhouse/client.h"
 
 struct clickhouse;
-struct cluster;
-struct clusters;
-struct cluster_node;
-struct error;
 
 struct clickhouse_options {
 	/* Refuse the engine unless CLICKHOUSE_HOST=embedded asks for it (Kafka consumers). */
@@ -61,6 +56,7 @@ struct ch *clickhouse_for_shard(struct clickhouse *db, const struct cluster *clu
 
 /* For exactly one node, as DDL needs. */
 struct ch *clickhouse_for_node(struct clickhouse *db, const struct cluster *cluster,
-			       const struct cluster_node *node, enum ch_role role, struct error *err);
+			       const struct cluster_node *node, enum ch_role role,
+			       struct error *err);
 
 #endif

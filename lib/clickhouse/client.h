@@ -10,16 +10,12 @@
  * quoted in JSON, DateTime as "2026-01-01 00:00:00", "/" unescaped), and inserts synchronously.
  * An insert with no token is never deduplicated.  A request's own settings override all of these.
  */
-#ifndef SNUBA_CLICKHOUSE_CLIENT_H
-#define SNUBA_CLICKHOUSE_CLIENT_H
+#ifndef CLICKHOUSE_CLIENT_H
+#define CLICKHOUSE_CLIENT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/buf.h"
 
-struct buf;
 struct ch;
-struct error;
 
 /* A ClickHouse setting, or another URL parameter: query_id, session_id, param_NAME, database. */
 struct ch_setting {
@@ -97,7 +93,7 @@ int ch_query(struct ch *ch, const char *sql, const char *format, struct buf *out
 /* Run a query whose answer is one unsigned number. */
 int ch_query_u64(struct ch *ch, const char *sql, uint64_t *value, struct error *err);
 
-/* For messages: "host:port" of the first node, or "the embedded engine". */
+/* For messages: "ClickHouse at HOST:PORT" for the first node, or "the embedded engine". */
 const char *ch_name(const struct ch *ch);
 
 /* The database in which unqualified names are looked up. */

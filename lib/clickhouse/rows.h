@@ -1,10 +1,9 @@
 /* Small results as a grid of text, for look-ups in system tables and the like. */
-#ifndef SNUBA_CLICKHOUSE_ROWS_H
-#define SNUBA_CLICKHOUSE_ROWS_H
+#ifndef CLICKHOUSE_ROWS_H
+#define CLICKHOUSE_ROWS_H
 
+#include "base/arena.h"
 #include "clickhouse/client.h"
-
-struct arena;
 
 struct ch_rows {
 	size_t count, width;

@@ -6,8 +6,8 @@
  * in Redis.  The database records which, and a process set to the other fails at its first use.
  * Everything here may be called from any thread, except state_close().
  */
-#ifndef SNUBA_STATE_STATE_H
-#define SNUBA_STATE_STATE_H
+#ifndef STATE_STATE_H
+#define STATE_STATE_H
 
 #include <stdbool.h>
 #include <stddef.h>
