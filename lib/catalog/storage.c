@@ -32,6 +32,13 @@ static int read_storage(struct catalog *catalog, struct storage *s, struct error
 		{ "storage", .map = &keys },
 		{ "schema", true, .any = &schema },
 		{ "stream_loader", .any = &loader },
+		{ "passes", .list = &s->passes },
+		{ "where", .any = &s->where },
+		{ "final", .flag = &s->final },
+		{ "replacements", .text = &s->replacements },
+		{ "read_replica", .text = &s->read_replica },
+		{ "required_time_column", .text = &s->required_time_column },
+		{ "api_settings", .map = &s->api_settings },
 		{ 0 },
 	};
 

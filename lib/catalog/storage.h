@@ -13,6 +13,15 @@ struct storage {
 	const char *stream_name;
 	const struct stream *inline_stream;
 
+	/* How queries read it.  Each may be NULL. */
+	const struct node *passes; /* a list, which the planner reads */
+	const struct node *where; /* a condition, in SnQL, that every query gets */
+	const struct node *api_settings; /* ClickHouse settings for queries from Sentry's routes */
+	const char *replacements; /* the name of the replacer's flags that apply to it */
+	const char *read_replica; /* a storage to read instead, if that one has its own cluster */
+	const char *required_time_column; /* for STORAGE(name) */
+	bool final; /* always read with FINAL */
+
 	const struct node *node; /* its document, with what `like:` brings in */
 };
 

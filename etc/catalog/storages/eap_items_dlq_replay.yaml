@@ -1,5 +1,4 @@
 kind: storage
 name: eap_items_dlq_replay
-storage: {set_key: events_analytics_platform}
-schema: eap_items_1
+like: eap_items
 stream_loader: eap_items_dlq_replay

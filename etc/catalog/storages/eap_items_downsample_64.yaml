@@ -1,4 +1,6 @@
 kind: storage
 name: eap_items_downsample_64
-storage: {set_key: events_analytics_platform}
+like: eap_items
 schema: eap_items_1_downsample_64
+stream_loader: null
+read_replica: eap_items_downsample_64_ro

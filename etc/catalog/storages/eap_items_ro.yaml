@@ -1,4 +1,5 @@
 kind: storage
 name: eap_items_ro
+like: eap_items
 storage: {set_key: events_analytics_platform_ro}
-schema: eap_items_1
+stream_loader: null

@@ -1,4 +1,5 @@
 kind: storage
 name: errors_ro
+like: errors
 storage: {set_key: events_ro}
-schema: errors
+stream_loader: null

@@ -3,3 +3,4 @@ name: groupassignees
 storage: {set_key: events}
 schema: groupassignee
 stream_loader: groupassignees
+final: true

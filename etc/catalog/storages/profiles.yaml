@@ -3,3 +3,5 @@ name: profiles
 storage: {set_key: profiles}
 schema: profiles
 stream_loader: profiles
+passes:
+  - uuid: [profile_id, trace_id, transaction_id]

@@ -1,0 +1,3 @@
+kind: dataset
+name: discover
+entities: [discover, discover_events, discover_transactions]

@@ -1,0 +1,3 @@
+kind: dataset
+name: events_analytics_platform
+entities: [eap_items]

@@ -1,0 +1,3 @@
+kind: dataset
+name: functions
+entities: [functions]

@@ -1,0 +1,3 @@
+kind: dataset
+name: group_attributes
+entities: [group_attributes]

@@ -1,0 +1,3 @@
+kind: dataset
+name: groupedmessage
+entities: [groupedmessage]

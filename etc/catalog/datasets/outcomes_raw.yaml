@@ -1,0 +1,3 @@
+kind: dataset
+name: outcomes_raw
+entities: [outcomes_raw]

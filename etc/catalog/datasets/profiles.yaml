@@ -1,0 +1,3 @@
+kind: dataset
+name: profiles
+entities: [profiles]

@@ -1,0 +1,3 @@
+kind: dataset
+name: replays
+entities: [replays, replays_aggregated]

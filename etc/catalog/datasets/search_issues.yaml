@@ -1,0 +1,3 @@
+kind: dataset
+name: search_issues
+entities: [search_issues]

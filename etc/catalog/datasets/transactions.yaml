@@ -1,0 +1,3 @@
+kind: dataset
+name: transactions
+entities: [transactions]

@@ -1,0 +1,4 @@
+kind: entity
+name: discover_events
+like: events
+variant_of: discover

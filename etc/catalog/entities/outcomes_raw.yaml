@@ -1,0 +1,5 @@
+kind: entity
+name: outcomes_raw
+like: outcomes
+storages: [outcomes_raw]
+rewrite: [basic, quantity => quantity64]
