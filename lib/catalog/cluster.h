@@ -4,8 +4,8 @@
  * With one, each storage set is on a cluster, or is sliced over several by
  * organization. Nothing here talks to a server; clickhouse/clickhouse.h does.
  */
-#ifndef SNUBA_CATALOG_CLUSTER_H
-#define SNUBA_CATALOG_CLUSTER_H
+#ifndef CATALOG_CLUSTER_H
+#define CATALOG_CLUSTER_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,22 +18,25 @@ struct table;
 /* An organization belongs to the logical partition `id % SLICE_PARTITIONS`. */
 #define SLICE_PARTITIONS 256
 
+/* The storage set "events_ro" reads the tables of "events" on read-only replicas. */
+#define READ_ONLY_SUFFIX "_ro"
+
 struct cluster_node {
 	const char *host; /* NULL for the one server that the settings name */
-	unsigned port;	/* HTTP; 0 leaves it to CLICKHOUSE_HTTP_PORT */
+	unsigned port; /* HTTP; 0 leaves it to CLICKHOUSE_HTTP_PORT */
 	unsigned shard; /* from 0 */
 };
 
 struct cluster {
 	const char *name; /* as in the servers' remote_servers */
-	size_t index;	  /* in clusters.list */
+	size_t index; /* in clusters.list */
 
 	struct cluster_node *nodes; /* shard by shard; at least one */
 	size_t nnodes;
 	unsigned nshards;
 
 	bool distributed; /* has _dist tables, through which everything is read and written */
-	bool replicated;  /* uses the Replicated engines */
+	bool replicated; /* uses the Replicated engines */
 	const struct cluster *replica_of; /* set when these are read-only replicas of that one */
 
 	/* NULL leaves each to the CLICKHOUSE_ setting of the same meaning. */
@@ -79,5 +82,8 @@ static inline const struct cluster *placement_cluster(const struct placement *p,
  */
 const char *clusters_table_name(const struct clusters *clusters, const struct table *table,
 				const char *storage_set);
+
+/* The same on a cluster that the caller has picked. */
+const char *cluster_table_name(const struct cluster *cluster, const struct table *table);
 
 #endif

@@ -5,11 +5,10 @@
  * Everything here lives in the catalog's arena and never changes once loaded.
  * Keys, defaults and the like are SQL text, and NULL when absent.
  */
-#ifndef SNUBA_CATALOG_TABLE_H
-#define SNUBA_CATALOG_TABLE_H
+#ifndef CATALOG_TABLE_H
+#define CATALOG_TABLE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/map.h"
 
 struct catalog;
 struct error;
@@ -17,10 +16,10 @@ struct node;
 struct type;
 
 enum column_default {
-	COLUMN_PLAIN,	     /* the type's zero when an insert leaves it out */
-	COLUMN_DEFAULT,	     /* the expression when an insert leaves it out */
+	COLUMN_PLAIN, /* the type's zero when an insert leaves it out */
+	COLUMN_DEFAULT, /* the expression when an insert leaves it out */
 	COLUMN_MATERIALIZED, /* always the expression; cannot be inserted */
-	COLUMN_ALIAS,	     /* computed when read; cannot be inserted */
+	COLUMN_ALIAS, /* computed when read; cannot be inserted */
 };
 
 /* A Nested column appears as its arrays: "tags.key", "tags.value". */
@@ -49,9 +48,9 @@ struct table_view {
 };
 
 enum step_kind {
-	STEP_RENAME_TABLE,  /* the local table `from` becomes this table */
+	STEP_RENAME_TABLE, /* the local table `from` becomes this table */
 	STEP_RENAME_COLUMN, /* the column `from` becomes `to` */
-	STEP_SQL,	    /* `sql` runs once on each shard, after all other changes */
+	STEP_SQL, /* `sql` runs once on each shard */
 };
 
 /* A change that comparing two schemas cannot reveal. */
@@ -61,26 +60,29 @@ struct table_step {
 	const char *from, *to;
 	const char *sql;
 	const char *if_column; /* the SQL has nothing to do where this column is absent */
+	bool first; /* it runs before the table is changed, not after; so do all renames */
 	bool destroys;
 };
 
 struct table {
-	const char *name;	  /* in the catalog: "errors" */
-	const char *local_name;	  /* on each node: "errors_local" */
-	const char *dist_name;	  /* over all shards: "errors_dist" */
+	const char *name; /* in the catalog: "errors" */
+	const char *local_name; /* on each node: "errors_local" */
+	const char *dist_name; /* over all shards: "errors_dist" */
 	const char *dist_ro_name; /* over the read-only replicas, or NULL */
-	const char *storage_set;  /* decides the cluster; see cluster.h */
+	const char *storage_set; /* decides the cluster; see cluster.h */
 
 	struct column *columns; /* in the table's order */
 	size_t ncolumns;
+	struct map by_name; /* see table_column() */
 
-	const char *engine;	 /* never the Replicated form: "ReplacingMergeTree" */
+	const char *engine; /* never the Replicated form: "ReplacingMergeTree" */
 	const char *engine_args; /* "deleted" */
 	const char *partition_by, *primary_key, *order_by, *sample_by; /* no outer parentheses */
+	bool any_keys; /* engine and keys were left to us, so those of an existing table will do */
 	const char *ttl;
 	const char *shard_by; /* depends on the row alone, so a retry reaches the same shards */
-	bool unsharded;	      /* every node of a replicated cluster holds all rows */
-	bool deduplicate;     /* remembers the tokens of inserts */
+	bool unsharded; /* every node of a replicated cluster holds all rows */
+	bool deduplicate; /* remembers the tokens of inserts */
 
 	const struct table **merges; /* what a table of the Merge engine reads */
 	size_t nmerges;
@@ -107,6 +109,12 @@ const struct table *table_load(struct catalog *catalog, const struct node *node,
 
 /* The column of that name, or NULL. Its position is `column - table->columns`. */
 const struct column *table_column(const struct table *table, const char *name);
+
+/* Whether the table keeps rows of its own, as all of the MergeTree family do. */
+static inline bool table_stores_rows(const struct table *table)
+{
+	return str_ends(str_from(table->engine), "MergeTree");
+}
 
 /* Whether an insert may give this column a value. */
 static inline bool column_is_insertable(const struct column *column)
