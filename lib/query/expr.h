@@ -19,7 +19,7 @@
 
 /* No parser or reader yields a larger tree, so code may recurse over one. */
 #define EXPR_MAX_DEPTH 256
-#define EXPR_MAX_SIZE 1000000
+#define EXPR_MAX_SIZE 500000
 
 enum expr_kind {
 	EXPR_NULL,

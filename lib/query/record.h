@@ -10,11 +10,13 @@
 #include "query/request.h"
 
 #define RECORD_VERSION 1
+#define RECORD_MAX_DEPTH 40 /* queries within queries: QUERY_MAX_DEPTH, and those a plan adds */
 
 /*
  * Append the query record of a parsed request, with no newline:
  * {"record":"query","version":1,...,"source":{...},"query":{...}}.
- * A plan record is an object with "record":"plan", and may hold either form as a value.
+ * A plan record is an object with "record":"plan", and may hold either form as a value; a request
+ * whose query is NULL is written and read without one.
  */
 void record_write_request(struct buf *out, const struct request *req);
 void record_write_query(struct buf *out, const struct query *q);
