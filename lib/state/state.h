@@ -9,12 +9,9 @@
 #ifndef STATE_STATE_H
 #define STATE_STATE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/arena.h"
+#include "clickhouse/clickhouse.h"
 
-struct arena;
-struct clickhouse;
-struct error;
 struct state;
 struct state_lock;
 
@@ -22,12 +19,17 @@ struct state_lock;
 
 /* Contacts nothing yet.  db must outlive the result. */
 struct state *state_open(struct clickhouse *db, struct error *err);
+
+/* The ClickHouse form whatever the settings say, for what must live and die with the database. */
+struct state *state_open_clickhouse(struct clickhouse *db, struct error *err);
+
+/* NULL is allowed. */
 void state_close(struct state *state);
 
 /*
  * A key names a set of fields, each with a text value: a hash in Redis.  Keys that upstream reads
  * are spelled its way ("subscriptions:events:0"); ours start with "snuba-c:".  A write is durable
- * and visible to all when it returns.  The last write to a field wins.
+ * and visible to all when it returns.  The last write to a field wins.  Reading writes nothing.
  */
 struct state_entry {
 	const char *field, *value;

@@ -1,0 +1,243 @@
+/*
+ * The store as a ClickHouse table, read with FINAL.  Ordinary fields all have version 0, so the
+ * last row inserted wins, whatever the clocks say.  A lock's version is its generation, and a
+ * flag's is its stamp.
+ */
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "base/sql.h"
+#include "clickhouse/rows.h"
+#include "state/store.h"
+
+enum { UNKNOWN_TABLE = 60, UNKNOWN_DATABASE = 81, TIMEOUT_MS = 60000 };
+
+#define NOW_US "toUnixTimestamp64Micro(now64(6))"
+#define INSERT "INSERT INTO " STATE_TABLE " (key, field, value, deleted, version) VALUES "
+
+static int create_table(struct state *state, struct error *err)
+{
+	const struct cluster *cluster = state->cluster;
+	struct buf sql = BUF_INIT;
+	int result;
+
+	buf_printf(&sql,
+		   "CREATE TABLE IF NOT EXISTS " STATE_TABLE " (key String, field String,"
+		   " value String, deleted UInt8, version UInt64, written UInt64 DEFAULT " NOW_US
+		   ") ENGINE = %s ORDER BY (key, field) SETTINGS index_granularity = 1024,"
+		   " non_replicated_deduplication_window = 10000 COMMENT 'format 1'",
+		   cluster->replicated
+			   ? "ReplicatedReplacingMergeTree('/clickhouse/tables/state/all/"
+			     "{database}/" STATE_TABLE "', '{replica}', version)"
+			   : "ReplacingMergeTree(version)");
+	result = buf_check(&sql, err);
+	for (size_t i = 0; !result && i < cluster->nnodes && !cluster->nodes[i].shard; i++) {
+		struct ch *node =
+			clickhouse_for_node(state->db, cluster, &cluster->nodes[i], CH_WRITER, err);
+
+		result = ch_exec(node, buf_cstr(&sql), err);
+	}
+	buf_release(&sql);
+	return result;
+}
+
+/* Run a statement that may be repeated, and free its text. */
+static int change(struct state *state, struct buf *sql, const char *token, struct error *err)
+{
+	struct ch_request request = {
+		.sql = buf_cstr(sql), .token = token, .repeatable = true, .timeout_ms = TIMEOUT_MS
+	};
+	int result = sql->failed ? error_oom(err) : ch_run(state->writer, &request, NULL, err);
+
+	if (result < 0 && err->code == UNKNOWN_TABLE) {
+		error_clear(err);
+		result = create_table(state, err) < 0 ? -1
+						      : ch_run(state->writer, &request, NULL, err);
+	}
+	buf_release(sql);
+	return result;
+}
+
+/* Run a query, and free its text.  A table that is not there yet is empty. */
+static int look(struct state *state, struct buf *sql, struct arena *arena, struct ch_rows *rows,
+		struct error *err)
+{
+	struct ch_request request = { .sql = buf_cstr(sql),
+				      .consistent = true,
+				      .timeout_ms = TIMEOUT_MS };
+	int result = sql->failed ? error_oom(err)
+				 : ch_run_rows(state->reader, &request, arena, rows, NULL, err);
+
+	if (result < 0 && (err->code == UNKNOWN_TABLE || err->code == UNKNOWN_DATABASE)) {
+		error_clear(err);
+		result = 0;
+	}
+	buf_release(sql);
+	return result;
+}
+
+static int table_read(struct state *state, const char *key, const char *field, struct arena *arena,
+		      struct entries *entries, struct error *err)
+{
+	struct buf sql = BUF_INIT;
+	struct ch_rows rows = { 0 };
+
+	buf_adds(&sql,
+		 "SELECT field, value FROM " STATE_TABLE " FINAL WHERE NOT deleted AND key = ");
+	sql_add_string(&sql, key);
+	if (field) {
+		buf_adds(&sql, " AND field = ");
+		sql_add_string(&sql, field);
+	}
+	if (look(state, &sql, arena, &rows, err) < 0)
+		return -1;
+	entries->items = ARENA_ARRAY(arena, struct state_entry, rows.count + 1);
+	if (!entries->items)
+		return error_oom(err);
+	for (size_t i = 0; i < rows.count; i++)
+		entries->items[entries->count++] =
+			(struct state_entry){ ch_cell(&rows, i, 0), ch_cell(&rows, i, 1) };
+	return 0;
+}
+
+static int table_write(struct state *state, const char *key, const char *field, const char *value,
+		       struct error *err)
+{
+	struct buf sql = BUF_INIT;
+
+	buf_adds(&sql, INSERT "(");
+	sql_add_string(&sql, key);
+	buf_adds(&sql, ", ");
+	sql_add_string(&sql, field);
+	buf_adds(&sql, ", ");
+	sql_add_string(&sql, value ? value : "");
+	buf_printf(&sql, ", %d, 0)", !value);
+	return change(state, &sql, NULL, err);
+}
+
+/* Of several inserts with one token, ClickHouse keeps the first. */
+static int table_claim(struct state *state, const char *name, uint64_t generation,
+		       const char *owner, struct error *err)
+{
+	struct buf sql = BUF_INIT, token = BUF_INIT;
+	int result;
+
+	buf_printf(&token, "%s:%" PRIu64, name, generation);
+	buf_adds(&sql, INSERT "('" KEY_LOCK "', ");
+	sql_add_string(&sql, name);
+	buf_adds(&sql, ", ");
+	sql_add_string(&sql, owner);
+	buf_printf(&sql, ", 0, %" PRIu64 ")", generation);
+	sql.failed |= token.failed;
+	result = change(state, &sql, buf_cstr(&token), err);
+	buf_release(&token);
+	return result;
+}
+
+static int table_read_lease(struct state *state, const char *name, struct arena *arena,
+			    struct lease *lease, struct error *err)
+{
+	struct buf sql = BUF_INIT;
+	struct ch_rows rows = { 0 };
+
+	buf_adds(&sql, "SELECT version, intDiv(" NOW_US " - written, 1000), value FROM " STATE_TABLE
+		       " FINAL WHERE key = '" KEY_LOCK "' AND field = ");
+	sql_add_string(&sql, name);
+	if (look(state, &sql, arena, &rows, err) < 0)
+		return -1;
+	if (rows.count)
+		*lease = (struct lease){ ch_cell_u64(&rows, 0, 0), ch_cell_u64(&rows, 0, 1),
+					 ch_cell(&rows, 0, 2) };
+	return 0;
+}
+
+/* Flags' names are words of the catalog, which need no quoting. */
+static void add_flag(struct buf *sql, const char *name, const struct flag *flag,
+		     const char *between)
+{
+	buf_printf(sql, "'" KEY_FLAGS "%s:%" PRIu64 "%s%s:%" PRIu64 "'", name, flag->project,
+		   between, flag_kinds[flag->kind], flag->group);
+}
+
+static int table_read_flags(struct state *state, const char *name, struct ids projects,
+			    size_t limit, struct arena *arena, struct flags *flags,
+			    struct error *err)
+{
+	struct buf sql = BUF_INIT;
+	struct ch_rows rows = { 0 };
+
+	/* The record of the form comes along, which saves each query a round trip. */
+	buf_printf(&sql,
+		   "SELECT key, field, version, value FROM " STATE_TABLE " FINAL"
+		   " WHERE key = '" KEY_STORE "' OR startsWith(key, '" KEY_FLAGS "%s:')",
+		   name);
+	for (size_t i = 0; i < projects.len; i++)
+		buf_printf(&sql, "%s'" KEY_FLAGS "%s:%" PRIu64 "'", i ? ", " : " AND key IN (",
+			   name, projects.items[i]);
+	if (projects.len)
+		buf_addc(&sql, ')');
+	if (limit)
+		buf_printf(&sql, " LIMIT %zu", limit + 1);
+	if (look(state, &sql, arena, &rows, err) < 0)
+		return -1;
+	for (size_t i = 0; i < rows.count; i++) {
+		struct flag *flag;
+
+		if (!strcmp(ch_cell(&rows, i, 0), KEY_STORE)) {
+			if (state_check_form(state, ch_cell(&rows, i, 3), err) < 0)
+				return -1;
+			continue;
+		}
+		if (!(flag = ARENA_PUSH(arena, flags->items, flags->count)))
+			return error_oom(err);
+		flag_from_field(str_from(ch_cell(&rows, i, 1)), flag);
+		parse_u64(str_from(strrchr(ch_cell(&rows, i, 0), ':') + 1), &flag->project);
+		flag->stamp = ch_cell_u64(&rows, i, 2);
+	}
+	return 0;
+}
+
+static int table_set_flags(struct state *state, const char *name, struct flags flags,
+			   struct error *err)
+{
+	struct buf sql = BUF_INIT;
+
+	buf_adds(&sql, "INSERT INTO " STATE_TABLE " (key, field, version)"
+		       " SELECT (arrayJoin([");
+	for (size_t i = 0; i < flags.count; i++) {
+		buf_adds(&sql, i ? ", (" : "(");
+		add_flag(&sql, name, &flags.items[i], "', '");
+		buf_addc(&sql, ')');
+	}
+	buf_adds(&sql, "]) AS flag).1, flag.2, " NOW_US);
+	return change(state, &sql, NULL, err);
+}
+
+/* These rows are really removed: flags are many, and every query would pay for dead ones. */
+static int table_clear_flags(struct state *state, const char *name, struct flags flags,
+			     struct error *err)
+{
+	struct buf sql = BUF_INIT;
+
+	buf_adds(&sql, "DELETE FROM " STATE_TABLE " WHERE version > 0 AND"
+		       " version <= transform(concat(key, ' ', field), [");
+	for (size_t i = 0; i < flags.count; i++) {
+		buf_adds(&sql, i ? ", " : "");
+		add_flag(&sql, name, &flags.items[i], " ");
+	}
+	for (size_t i = 0; i < flags.count; i++)
+		buf_printf(&sql, "%s%" PRIu64, i ? ", " : "], [", flags.items[i].stamp);
+	buf_adds(&sql, "], 0)");
+	return change(state, &sql, NULL, err);
+}
+
+const struct store table_store = {
+	.name = "ClickHouse",
+	.read = table_read,
+	.write = table_write,
+	.claim = table_claim,
+	.read_lease = table_read_lease,
+	.read_flags = table_read_flags,
+	.set_flags = table_set_flags,
+	.clear_flags = table_clear_flags,
+};
