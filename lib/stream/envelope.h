@@ -2,8 +2,8 @@
  * A message and its place as one JSON object, the form that "kcat -C -J" prints: topic, partition,
  * offset, ts, headers, key, and payload or payload_base64.  The quarantine adds storage and error.
  */
-#ifndef SNUBA_STREAM_ENVELOPE_H
-#define SNUBA_STREAM_ENVELOPE_H
+#ifndef STREAM_ENVELOPE_H
+#define STREAM_ENVELOPE_H
 
 #include "base/arena.h"
 #include "base/buf.h"

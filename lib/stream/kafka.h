@@ -3,8 +3,8 @@
  * SNUBA_KAFKA_OPTIONS adds librdkafka properties, as "name=value name=value".
  * Read with reader.h and write with writer.h.  Any thread may use it, except to close it.
  */
-#ifndef SNUBA_STREAM_KAFKA_H
-#define SNUBA_STREAM_KAFKA_H
+#ifndef STREAM_KAFKA_H
+#define STREAM_KAFKA_H
 
 #include "base/error.h"
 #include "stream/report.h"

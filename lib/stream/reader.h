@@ -8,8 +8,8 @@
  *		if (kind == READ_MESSAGE && handle(&got.message) == 0)
  *			reader_commit(reader, got.part, &got.next, NULL, NULL, err);
  */
-#ifndef SNUBA_STREAM_READER_H
-#define SNUBA_STREAM_READER_H
+#ifndef STREAM_READER_H
+#define STREAM_READER_H
 
 #include "base/error.h"
 #include "ingest/message.h"
@@ -22,8 +22,9 @@ struct reader;
 struct position {
 	int64_t at; /* a Kafka offset, or bytes into a file */
 
-	/* For finding the place again in a file: the line that ends here. */
-	int64_t line, line_at, line_len;
+	/* For finding the place again in a file: the line that ends here, and a hash of its start.
+	 */
+	int64_t line_number, line_at, line_hashed;
 	uint64_t line_hash;
 };
 
@@ -157,6 +158,7 @@ struct topic_options {
 	enum offset_reset reset;
 
 	bool stop_at_end; /* READ_END once every part has reached what was its end at first */
+	int64_t patience_ms; /* fail once trouble has lasted this long; 0 waits for ever */
 	int max_poll_interval_ms; /* 0 for five minutes */
 	int prefetch_kbytes, prefetch_messages; /* 0 for the defaults */
 };

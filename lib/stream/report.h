@@ -1,6 +1,6 @@
 /* How code that runs for long speaks to its user, without printing and without flooding a log. */
-#ifndef SNUBA_STREAM_REPORT_H
-#define SNUBA_STREAM_REPORT_H
+#ifndef STREAM_REPORT_H
+#define STREAM_REPORT_H
 
 #include "base/buf.h"
 

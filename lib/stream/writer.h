@@ -1,6 +1,6 @@
 /* Messages to a Kafka topic, a file or a pipe.  A writer belongs to one thread at a time. */
-#ifndef SNUBA_STREAM_WRITER_H
-#define SNUBA_STREAM_WRITER_H
+#ifndef STREAM_WRITER_H
+#define STREAM_WRITER_H
 
 #include "base/error.h"
 #include "ingest/message.h"

@@ -1,0 +1,66 @@
+/* Lines from a file descriptor, handed out in place.  For lib/stream only. */
+#ifndef STREAM_LINES_H
+#define STREAM_LINES_H
+
+#include <sys/types.h>
+
+#include "stream/reader.h"
+
+struct lines {
+	struct buf buf;
+	size_t start; /* of the next line in buf */
+	size_t searched; /* no line ends before this */
+	int64_t dropped; /* bytes of the next line that were too many to keep */
+	int64_t at; /* where the next line starts in the input */
+	int64_t number; /* of the next line */
+};
+
+struct line {
+	struct str text; /* without its LF */
+	bool ended; /* by an LF */
+};
+
+/* Forget what is buffered: the descriptor now stands at this place. */
+void lines_reset(struct lines *lines, int64_t at, int64_t number);
+
+/* One read(); returns as that does. */
+ssize_t lines_fill(struct lines *lines, int fd);
+
+/* What is buffered of a line that has no LF yet. */
+static inline struct line lines_rest(const struct lines *lines)
+{
+	return (struct line){ str_after(buf_str(&lines->buf), lines->start), false };
+}
+
+/* Look at the next whole line, if one is buffered.  It stays valid until lines_fill(). */
+static inline bool lines_peek(struct lines *lines, struct line *line)
+{
+	const char *data = lines->buf.data;
+	size_t left = lines->buf.len - lines->searched;
+	const char *end = left ? memchr(data + lines->searched, '\n', left) : NULL;
+
+	lines->searched = end ? (size_t)(end - data) : lines->buf.len;
+	*line = (struct line){ { data + lines->start, lines->searched - lines->start },
+			       end != NULL };
+	return line->ended;
+}
+
+static inline bool lines_too_long(const struct lines *lines, struct line line)
+{
+	return lines->dropped || line.text.len > LINE_MAX_BYTES;
+}
+
+/* Step past the line that was looked at. */
+static inline void lines_pass(struct lines *lines, struct line line)
+{
+	lines->start += line.text.len + line.ended;
+	lines->searched = lines->start;
+	lines->at += (int64_t)(line.text.len + line.ended) + lines->dropped;
+	lines->dropped = 0;
+	lines->number += line.ended;
+}
+
+/* How much is kept of a line that is too long. */
+enum { LINE_KEPT_BYTES = 65536 };
+
+#endif
