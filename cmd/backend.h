@@ -14,4 +14,7 @@ struct catalog;
  */
 struct clickhouse *backend_open(struct catalog *catalog, bool explicit_only, struct error *err);
 
+/* A `notice` callback that prints on standard error. */
+void backend_notice(void *arg, const char *line);
+
 #endif

@@ -59,7 +59,7 @@ struct table_step {
 	enum step_kind kind;
 	const char *from, *to;
 	const char *sql;
-	const char *if_column; /* the SQL has nothing to do where this column is absent */
+	const char *if_table, *if_column; /* the SQL has nothing to do where one is absent */
 	bool first; /* it runs before the table is changed, not after; so do all renames */
 	bool destroys;
 };

@@ -95,6 +95,7 @@ static int read_step_action(struct table_reader *r, const struct node *node,
 	const struct node_field fields[] = {
 		{ "name", true, .text = &step->name },	   { "rename_table", .text = &step->from },
 		{ "rename_column", .map = &rename },	   { "sql", .any = &sql },
+		{ "if_table", .text = &step->if_table },
 		{ "if_column", .text = &step->if_column }, { "first", .flag = &step->first },
 		{ "destroys", .flag = &step->destroys },   { 0 },
 	};

@@ -1,0 +1,138 @@
+/*
+ * Named steps.  A rename is due wherever the old name is found, and is undone for a catalog that
+ * wants the old name back.  A step of SQL is due until it is recorded as done for the shard.
+ */
+#include "catalog/sqltext.h"
+#include "migrate/planner.h"
+
+/* The statement as the server will have it once a column is renamed. */
+static const char *with_name_replaced(struct planner *p, const char *sql, const char *from,
+				      const char *to)
+{
+	struct str rest = str_from(sql), token;
+	struct buf out = BUF_INIT;
+
+	for (const char *start = rest.p; rest.len; start = rest.p) {
+		const char *name = sql_name(p->arena, &rest);
+
+		if (!name && !sql_token(&rest, &token))
+			break;
+		if (name && !strcmp(name, from) && !str_starts(rest, "("))
+			buf_printf(&out, " `%s`", to);
+		else
+			buf_add(&out, start, rest.p - start);
+	}
+	return text_from(p, &out);
+}
+
+static void rename_column(struct planner *p, const char *what, const char *from, const char *to)
+{
+	const char *table = p->table->local_name;
+	const struct shape *found = found_shape(p, table);
+
+	if (!found || !map_get(&found->columns, str_from(from)))
+		return;
+	if (map_get(&found->columns, str_from(to))) {
+		if (!table_column(p->table, from))
+			add_obstacle(
+				p, table,
+				text(p, "%s, but both %s and %s exist; drop one", what, from, to));
+		return;
+	}
+	add_change(p, PHASE_FIRST_STEPS, table, what,
+		   ddl_alter(p, "RENAME COLUMN IF EXISTS %s TO %s", quoted_name(p, from),
+			     quoted_name(p, to)));
+	map_put(&p->found, p->arena, str_from(table),
+		shape_parse(p->arena, found->name, with_name_replaced(p, found->sql, from, to)));
+}
+
+static void rename_table(struct planner *p, const char *what, const char *from)
+{
+	const char *to = p->table->local_name;
+	const struct shape *found = found_shape(p, from);
+
+	if (!found || map_get(&p->all->objects, str_from(from)))
+		return;
+	if (found_shape(p, to)) {
+		add_obstacle(p, to,
+			     text(p, "%s, but both %s and %s exist; drop one", what, from, to));
+		return;
+	}
+	add_change(p, PHASE_FIRST_STEPS, to, what,
+		   text(p, "RENAME TABLE IF EXISTS %s TO %s", quoted_name(p, from),
+			quoted_name(p, to)));
+	map_put(&p->found, p->arena, str_from(to), found);
+	map_put(&p->found, p->arena, str_from(from), NULL);
+}
+
+static void undo_renames(struct planner *p)
+{
+	const struct table *t = p->table;
+	const struct ledger *ledger = &p->all->ledger;
+	const char *what = "a rename has left the catalog";
+	const char *now = ledger_renamed(ledger, t->local_name, "");
+
+	if (now && !found_shape(p, t->local_name))
+		rename_table(p, what, now);
+	for (size_t i = 0; ledger->renames.count && i < t->ncolumns; i++) {
+		const struct shape *found = found_shape(p, t->local_name);
+		const char *name = t->columns[i].name;
+
+		now = ledger_renamed(ledger, t->local_name, name);
+		if (now && found && !table_column(t, now) &&
+		    !map_get(&found->columns, str_from(name)))
+			rename_column(p, what, now, name);
+	}
+}
+
+static bool is_first_of_shard(const struct site *site)
+{
+	return site->node == site->cluster->nodes || site->node[-1].shard != site->node->shard;
+}
+
+static bool has_work(struct planner *p, const struct table_step *step)
+{
+	const struct shape *found = found_shape(p, p->table->local_name);
+
+	if (step->if_table && !found_shape(p, step->if_table))
+		return false;
+	if (step->if_column && !(found && map_get(&found->columns, str_from(step->if_column))))
+		return false;
+	return found || !step->first;
+}
+
+/* A step with nothing to do is still recorded, so that it cannot come due later. */
+static void run_sql(struct planner *p, const char *what, const struct table_step *step)
+{
+	const struct cluster *cluster = p->site->cluster;
+	const struct shape *found = found_shape(p, p->table->local_name);
+	bool shared = p->table->unsharded && cluster->replicated;
+	const char *record = text(p, "%s/%s/%s/%u", p->table->name, step->name, cluster->name,
+				  p->site->node->shard + 1);
+	struct change *change;
+
+	if (cluster->replica_of || !is_first_of_shard(p->site) ||
+	    (shared && p->site->node->shard) || ledger_step_is_done(&p->all->ledger, record))
+		return;
+	change = add_change(p, step->first ? PHASE_FIRST_STEPS : PHASE_LAST_STEPS,
+			    p->table->local_name, what, has_work(p, step) ? step->sql : NULL);
+	change->step = record;
+	if (step->destroys && change->sql[0] && (found || step->if_table))
+		change->risk = RISK_DESTROYS;
+}
+
+void diff_steps(struct planner *p)
+{
+	undo_renames(p);
+	for (size_t i = 0; i < p->table->nsteps; i++) {
+		const struct table_step *step = &p->table->steps[i];
+		const char *what = text(p, "step %s is due", step->name);
+
+		if (step->kind == STEP_RENAME_TABLE)
+			rename_table(p, what, step->from);
+		else if (step->kind == STEP_RENAME_COLUMN)
+			rename_column(p, what, step->from, step->to);
+		else
+			run_sql(p, what, step);
+	}
+}

@@ -1,0 +1,116 @@
+/*
+ * The views that feed a table.  While rows arrive, exactly one version of a view must be in place
+ * at every moment: so a view is replaced in one statement, and renamed rather than made again.
+ */
+#include "catalog/sqltext.h"
+#include "migrate/planner.h"
+
+static const char *create(struct planner *p, const struct table_view *view, bool replace)
+{
+	return text(p, "CREATE %s %s TO %s AS\n%s",
+		    replace ? "OR REPLACE MATERIALIZED VIEW" : "MATERIALIZED VIEW IF NOT EXISTS",
+		    quoted_name(p, view->name), quoted_name(p, p->table->local_name), view->select);
+}
+
+static const char *drop(struct planner *p, const char *name)
+{
+	return text(p, "DROP VIEW IF EXISTS %s", quoted_name(p, name));
+}
+
+static bool feeds_table(struct planner *p, const struct shape *view)
+{
+	return view->target.len &&
+	       same_tokens(p, view->target, str_from(quoted_name(p, p->table->local_name)));
+}
+
+static bool reads(struct planner *p, const struct shape *view, const char *source)
+{
+	return sql_mentions(p->arena, view->select, text(p, "%s.%s", p->site->database, source));
+}
+
+/* Give the view that now bears this name the catalog's definition. */
+static void redefine(struct planner *p, const struct table_view *view, const struct shape *old,
+		     const char **sql)
+{
+	if (p->replaces_views) {
+		sql[0] = create(p, view, true);
+	} else if (feeds_table(p, old)) {
+		sql[0] = text(p, "ALTER TABLE %s MODIFY QUERY\n%s", quoted_name(p, view->name),
+			      view->select);
+	} else {
+		sql[0] = drop(p, view->name);
+		sql[1] = create(p, view, false);
+	}
+}
+
+/*
+ * Whether a view outside the catalog is an earlier form of one inside: one that we made, or one
+ * that an older upstream did.  We cannot be sure of the second kind, so it takes allow_drop.
+ */
+static bool is_superseded(struct planner *p, const struct shape *old, enum change_risk *risk)
+{
+	const struct table *t = p->table;
+
+	*risk = RISK_NONE;
+	if (!old || !feeds_table(p, old) || map_get(&p->all->objects, str_from(old->name)))
+		return false;
+	if (ledger_is_retired(&p->all->ledger, "view", t->local_name, old->name))
+		return true;
+	*risk = RISK_DESTROYS;
+	for (size_t i = 0; p->all->upstream_is_behind && i < t->nviews; i++)
+		if (reads(p, old, t->views[i].source))
+			return true;
+	return false;
+}
+
+static void add_view(struct planner *p, const struct table_view *view)
+{
+	for (size_t i = 0; i < p->found.count; i++) {
+		const struct shape *old = p->found.entries[i].value;
+		enum change_risk risk;
+		struct change *change;
+
+		if (!is_superseded(p, old, &risk) || !reads(p, old, view->source))
+			continue;
+		change = add_change(
+			p, PHASE_VIEWS, view->name,
+			text(p, "the view is missing, and takes the place of %s", old->name),
+			text(p, "RENAME TABLE IF EXISTS %s TO %s", quoted_name(p, old->name),
+			     quoted_name(p, view->name)));
+		change->risk = risk;
+		redefine(p, view, old, change->sql + 1);
+		p->found.entries[i].value = NULL;
+		return;
+	}
+	add_change(p, PHASE_VIEWS, view->name, "the view is missing", create(p, view, false));
+}
+
+static void diff_view(struct planner *p, const struct table_view *view)
+{
+	const struct shape *old = found_shape(p, view->name);
+
+	p->site->nobjects++;
+	if (!old)
+		add_view(p, view);
+	else if (!old->target.len)
+		add_obstacle(p, view->name,
+			     "something other than a view into a table has this name");
+	else if (!feeds_table(p, old) || !same_select(p, view->select, old->select))
+		redefine(p, view, old,
+			 add_change(p, PHASE_VIEWS, view->name, "the view differs", NULL)->sql);
+}
+
+void diff_views(struct planner *p)
+{
+	for (size_t i = 0; i < p->table->nviews; i++)
+		diff_view(p, &p->table->views[i]);
+	for (size_t i = 0; i < p->found.count; i++) {
+		const struct shape *old = p->found.entries[i].value;
+		enum change_risk risk;
+
+		if (is_superseded(p, old, &risk))
+			add_change(p, PHASE_VIEWS, old->name, "the view has left the catalog",
+				   drop(p, old->name))
+				->risk = risk;
+	}
+}

@@ -1,0 +1,182 @@
+/* Look at every node, then gather the differences of every table that belongs on it. */
+#include "base/settings.h"
+#include "migrate/planner.h"
+
+static int open_site(struct survey *all, struct site *site, const char *offline_version)
+{
+	const struct cluster *cluster = site->cluster;
+	const struct cluster_node *node = site->node;
+
+	if (all->db) {
+		site->ch = clickhouse_for_node(all->db, cluster, node, CH_WRITER, all->err);
+		if (!site->ch)
+			return -1;
+		site->name = ch_name(site->ch);
+		site->database = ch_database(site->ch);
+		return 0;
+	}
+	site->name =
+		node->port ? arena_printf(all->arena, "%s:%u", node->host, node->port) : node->host;
+	if (!site->name)
+		site->name = "a single node";
+	site->database =
+		cluster->database ? cluster->database : setting("CLICKHOUSE_DATABASE", "default");
+	site->version = offline_version;
+	return 0;
+}
+
+/* A planner for each node of each cluster, in the order of the clusters file. */
+static struct planner *open_sites(struct survey *all, const char *offline_version)
+{
+	const struct clusters *clusters = catalog_clusters(all->catalog);
+	struct migration *m = all->migration;
+	struct planner *planners;
+	size_t count = 0;
+
+	for (size_t i = 0; i < clusters->count; i++)
+		count += clusters->list[i].nnodes;
+	m->sites = ARENA_ARRAY(all->arena, struct site, count);
+	planners = ARENA_ARRAY(all->arena, struct planner, count);
+	if (!m->sites || !planners) {
+		error_oom(all->err);
+		return NULL;
+	}
+	for (const struct cluster *c = clusters->list; c < clusters->list + clusters->count; c++) {
+		for (size_t i = 0; i < c->nnodes; i++) {
+			struct site *site = &m->sites[m->nsites];
+
+			*site = (struct site){ c, &c->nodes[i] };
+			planners[m->nsites++] = (struct planner){ all, all->arena, site };
+			if (open_site(all, site, offline_version) < 0)
+				return NULL;
+		}
+	}
+	return planners;
+}
+
+/* Read what the cluster of the set "migrations" holds: our ledger, and upstream's log. */
+static int read_records(struct survey *all, struct planner *planners)
+{
+	const struct table *log = catalog_table(all->catalog, "migrations", all->err);
+	struct planner *home = planners;
+	bool has_state = false;
+
+	if (!log)
+		return -1;
+	while (!placement_holds(all, home->site->cluster, log->storage_set))
+		home++;
+	diff_upstream_log(home, home->site->cluster->nnodes, log);
+	for (size_t i = 0; i < home->site->cluster->nnodes; i++)
+		has_state |= found_shape(&home[i], STATE_TABLE) != NULL;
+	if (all->failed)
+		return -1;
+	return has_state ? ledger_read(&all->ledger, all->state, all->err) : 0;
+}
+
+/* A Merge table sees only the tables of its own node; with some elsewhere, it would mislead. */
+static bool can_merge(struct planner *p)
+{
+	const struct table *t = p->table;
+
+	for (size_t i = 0; i < t->nmerges; i++) {
+		const char *set = t->merges[i]->storage_set;
+
+		if (placement_holds(p->all, p->site->cluster, set))
+			continue;
+		add_change(p, PHASE_TABLES, t->local_name,
+			   text(p, "left out, since the storage set %s is on another cluster", set),
+			   NULL)
+			->risk = RISK_REMARK;
+		return false;
+	}
+	return true;
+}
+
+static void diff_placed(struct planner *p)
+{
+	const struct cluster *cluster = p->site->cluster;
+	const struct table *t = p->table;
+	bool writes = placement_holds(p->all, cluster, t->storage_set);
+	bool reads =
+		placement_holds(p->all, cluster, text(p, "%s" READ_ONLY_SUFFIX, t->storage_set));
+
+	if (!(writes || reads) || !can_merge(p))
+		return;
+	diff_steps(p);
+	diff_table(p);
+	if (writes)
+		diff_views(p);
+	if (cluster->distributed && (writes || !t->dist_ro_name))
+		diff_distributed(p, t->dist_name);
+	if (cluster->distributed && reads && t->dist_ro_name)
+		diff_distributed(p, t->dist_ro_name);
+}
+
+static void diff_node(struct planner *p)
+{
+	const char *database = p->site->database;
+
+	p->table = NULL;
+	if (!p->has_database)
+		add_change(p, PHASE_DATABASE, database, "the database is missing",
+			   text(p, "CREATE DATABASE IF NOT EXISTS %s", quoted_name(p, database)));
+	for (size_t i = 0; i < p->all->tables.count; i++) {
+		p->table = p->all->tables.items[i];
+		diff_placed(p);
+	}
+	inspect_mutations(p);
+}
+
+static void sort_by_phase(struct survey *all)
+{
+	struct migration *m = all->migration;
+	struct change *sorted = ARENA_ARRAY(all->arena, struct change, m->nchanges + 1);
+	size_t count = 0;
+
+	for (enum change_phase phase = 0; sorted && phase < PHASES; phase++)
+		for (size_t i = 0; i < m->nchanges; i++)
+			if (m->changes[i].phase == phase)
+				sorted[count++] = m->changes[i];
+	m->changes = sorted;
+}
+
+int survey_run(struct survey *all, const char *offline_version)
+{
+	struct planner *planners;
+
+	all->ledger.arena = all->arena;
+	all->migration = ARENA_NEW(all->arena, struct migration);
+	if (!all->migration)
+		return error_oom(all->err);
+	if (catalog_tables(all->catalog, all->arena, &all->tables, all->err) < 0 ||
+	    placement_check(all) < 0 || !(planners = open_sites(all, offline_version)))
+		return -1;
+	for (size_t i = 0; i < all->migration->nsites; i++)
+		(all->db ? inspect_node : inspect_assume_empty)(&planners[i]);
+	if (read_records(all, planners) < 0)
+		return -1;
+	for (size_t i = 0; i < all->tables.count; i++)
+		ledger_want(&all->ledger, all->tables.items[i]);
+	for (size_t i = 0; i < all->migration->nsites; i++)
+		diff_node(&planners[i]);
+	sort_by_phase(all);
+	return all->arena->failed ? error_oom(all->err) : all->failed ? -1 : 0;
+}
+
+const struct migration *migrate_plan(struct arena *arena, struct catalog *catalog,
+				     struct clickhouse *db, struct error *err)
+{
+	struct survey all = { arena, catalog, db, state_open_clickhouse(db, err), .err = err };
+	int status = all.state ? survey_run(&all, NULL) : -1;
+
+	state_close(all.state);
+	return status < 0 ? NULL : all.migration;
+}
+
+const struct migration *migrate_plan_offline(struct arena *arena, struct catalog *catalog,
+					     const char *version, struct error *err)
+{
+	struct survey all = { arena, catalog, .err = err };
+
+	return survey_run(&all, version) < 0 ? NULL : all.migration;
+}

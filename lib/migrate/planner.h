@@ -1,0 +1,114 @@
+/*
+ * What the parts of the planner share.  They report no failures one by one: the first is kept in
+ * the planner, later questions to ClickHouse go unasked, and the plan is thrown away at the end.
+ * Likewise, text that cannot be allocated is "".
+ */
+#ifndef MIGRATE_PLANNER_H
+#define MIGRATE_PLANNER_H
+
+#include "base/buf.h"
+#include "clickhouse/rows.h"
+#include "migrate/ledger.h"
+#include "migrate/migrate.h"
+#include "migrate/shape.h"
+
+/* Shared by all nodes. */
+struct survey {
+	struct arena *arena;
+	struct catalog *catalog;
+	struct clickhouse *db; /* NULL when offline */
+	struct state *state; /* likewise */
+	struct tables tables;
+	struct map
+		objects; /* the struct table behind each name that the catalog gives ClickHouse */
+	struct ledger ledger;
+	bool upstream_is_behind; /* an older upstream made this database */
+	struct migration *migration;
+	struct change spare; /* stands in for a change when memory runs out */
+	struct error *err;
+	bool failed;
+};
+
+/* For one node. */
+struct planner {
+	struct survey *all;
+	struct arena *arena;
+	struct site *site;
+	const struct table *table; /* the one that is being compared */
+
+	struct map found; /* of struct shape, by name */
+	struct map functions; /* the proper name for each alias; read when first needed */
+	bool has_database;
+	bool replaces_views; /* it knows CREATE OR REPLACE MATERIALIZED VIEW */
+	bool guards_dimensions; /* it knows DIMENSIONS_SETTING */
+};
+
+/* Newer servers need this for some of upstream's tables, and older ones do not know it. */
+#define DIMENSIONS_SETTING "allow_dimensions_outside_sorting_key"
+
+/* plan.c.  Fill in the survey's migration; its first four members and err must be set. */
+int survey_run(struct survey *all, const char *offline_version);
+
+/* placement.c */
+int placement_check(struct survey *all);
+bool placement_holds(const struct survey *all, const struct cluster *cluster, const char *set);
+
+/* planner.c */
+const char *text(struct planner *p, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *text_from(struct planner *p, struct buf *buf); /* releases buf */
+const char *quoted_name(struct planner *p, const char *name);
+const char *quoted_string(struct planner *p, struct str string);
+struct change *add_change(struct planner *p, enum change_phase phase, const char *object,
+			  const char *what, const char *sql);
+void add_obstacle(struct planner *p, const char *object, const char *what);
+
+static inline struct shape *found_shape(const struct planner *p, const char *name)
+{
+	return map_get(&p->found, str_from(name));
+}
+
+/* inspect.c */
+void inspect_node(struct planner *p);
+void inspect_assume_empty(struct planner *p);
+void inspect_mutations(struct planner *p);
+/* False if the planner has failed, as it does when the query does. */
+bool inspect_rows(struct planner *p, const char *sql, struct ch_rows *rows);
+/* The first row of an answer, or NULL.  That ClickHouse refuses the query is no failure. */
+const char **inspect_try(struct planner *p, const char *sql);
+
+/* compare.c.  Whether what the catalog says and what the server says mean the same. */
+bool same_tokens(struct planner *p, struct str a, struct str b);
+bool same_expr(struct planner *p, const char *wanted, struct str found);
+bool same_ttl(struct planner *p, const char *wanted, struct str found);
+bool same_select(struct planner *p, const char *wanted, struct str found);
+bool same_type(struct planner *p, const char *wanted, struct str found);
+bool same_codec(struct planner *p, const char *wanted, struct str found);
+
+/* risk.c.  What a change would do to the rows that are there. */
+bool has_rows(struct planner *p, const struct shape *found);
+enum change_risk risk_of_type(struct planner *p, const struct shape *found,
+			      const struct column_definition *old, const struct column *column);
+enum change_risk risk_of_ttl(struct planner *p, const struct shape *found, struct str old,
+			     const char *ttl);
+
+/* ddl.c.  Statements and their parts, for p->table. */
+const char *ddl_column(struct planner *p, const struct column *column);
+const char *ddl_index(struct planner *p, const struct table_index *index);
+const char *ddl_engine_args(struct planner *p);
+const char *ddl_distributed_args(struct planner *p);
+struct table_setting *ddl_settings(struct planner *p, bool replicated, size_t *count);
+const char *ddl_keeper_path(struct planner *p);
+const char *ddl_create_table(struct planner *p, bool replace);
+const char *ddl_alter(struct planner *p, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Each adds the changes of one kind that p->table needs. */
+void diff_steps(struct planner *p); /* comes first: it renames things in p->found */
+void diff_table(struct planner *p);
+void diff_columns(struct planner *p, const struct shape *found, const char *new_order);
+void diff_distributed(struct planner *p, const char *name);
+void diff_views(struct planner *p);
+
+/* upstream.c, for the nodes of the cluster that holds upstream's log of migrations. */
+void diff_upstream_log(struct planner *nodes, size_t nnodes, const struct table *log);
+
+#endif
