@@ -1,0 +1,117 @@
+#include "complete.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "catalog/entity.h"
+#include "catalog/table.h"
+
+static const char *const keywords[] = {
+	"AND", "ARRAY JOIN", "AS",     "ASC",	 "BY",	   "DESC",  "GRANULARITY", "HAVING",
+	"IN",  "IS",	     "LIKE",   "LIMIT",	 "MATCH",  "NOT",   "NULL",	   "OFFSET",
+	"OR",  "ORDER BY",   "SAMPLE", "SELECT", "TOTALS", "WHERE",
+};
+
+struct search {
+	struct catalog *catalog;
+	struct arena *arena;
+	struct str word;
+	struct words found;
+};
+
+static bool is_word_byte(char c)
+{
+	return ascii_is_digit(c) || c == '_' || c == '.' ||
+	       (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
+}
+
+static struct str word_before(struct str text, size_t end)
+{
+	size_t start = end;
+
+	while (start && is_word_byte(text.p[start - 1]))
+		start--;
+	return (struct str){ text.p + start, end - start };
+}
+
+/* As in "MATCH (events", "-> (g: groups" and "FROM events". */
+static bool names_entity(struct str text, struct str word)
+{
+	struct str before = str_trim((struct str){ text.p, (size_t)(word.p - text.p) });
+
+	if (str_ends(before, ":"))
+		return true;
+	if (!str_ends(before, "("))
+		return str_is_nocase(word_before(before, before.len), "from");
+	before = str_trim((struct str){ before.p, before.len - 1 });
+	return str_is_nocase(word_before(before, before.len), "match");
+}
+
+static void offer(struct search *s, const char *name)
+{
+	const char **slot;
+
+	if (strncasecmp(name, s->word.p, s->word.len) != 0 || words_have(s->found, name))
+		return;
+	slot = ARENA_PUSH(s->arena, s->found.items, s->found.count);
+	if (slot)
+		*slot = name;
+}
+
+static void offer_columns(struct search *s, struct str entity_name)
+{
+	struct error ignored;
+	const char *name = arena_cstr(s->arena, entity_name);
+	const struct entity *entity = name ? catalog_entity(s->catalog, name, &ignored) : NULL;
+	const struct storage *storage =
+		entity ? catalog_storage(s->catalog, entity->storages->name, &ignored) : NULL;
+
+	for (size_t i = 0; storage && i < storage->table->ncolumns; i++)
+		if (!words_have(entity->hide, storage->table->columns[i].name))
+			offer(s, storage->table->columns[i].name);
+}
+
+static void offer_clause_words(struct search *s, struct str text)
+{
+	for (size_t end = 1; end <= text.len; end++) {
+		bool ends_word = end == text.len || !is_word_byte(text.p[end]);
+		struct str word = ends_word ? word_before(text, end) : STR("");
+
+		if (word.len && names_entity(text, word))
+			offer_columns(s, word);
+	}
+	/* A column is the likelier wish, unless the word starts with a capital. */
+	if (s->found.count && (!s->word.len || ascii_lower(*s->word.p) == *s->word.p))
+		return;
+	s->found.count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
+		offer(s, keywords[i]);
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+struct completion complete(struct catalog *catalog, struct arena *arena, struct str text,
+			   size_t cursor)
+{
+	struct search s = { catalog, arena, word_before(text, cursor) };
+	struct words entities = catalog_names(catalog, CATALOG_ENTITY);
+	struct str common;
+	const char *last;
+
+	if (!names_entity(text, s.word))
+		offer_clause_words(&s, text);
+	else
+		for (size_t i = 0; i < entities.count; i++)
+			offer(&s, entities.items[i]);
+	if (!s.found.count)
+		return (struct completion){ 0 };
+	qsort(s.found.items, s.found.count, sizeof(*s.found.items), compare_words);
+	last = s.found.items[s.found.count - 1];
+	common = (struct str){ s.found.items[0], 0 };
+	while (last[common.len] && last[common.len] == common.p[common.len])
+		common.len++;
+	return (struct completion){ s.word.len, s.found, arena_cstr(arena, common) };
+}

@@ -1,0 +1,24 @@
+/* From the JSON that ClickHouse prints for a value to a cell; see result.h. */
+#ifndef RUN_CELL_H
+#define RUN_CELL_H
+
+#include "base/arena.h"
+#include "run/result.h"
+
+/* As much of a ClickHouse type as decides how its values are spelled. */
+struct shape;
+
+/* Any type has a shape: the values of an unknown one pass unchanged.  NULL if no memory. */
+const struct shape *shape_parse(struct arena *arena, struct str type);
+
+enum cell_kind shape_kind(const struct shape *shape);
+
+/*
+ * Append the cell for the value at p, in which times are ISO 8601 and nan and inf are quoted.
+ * The text must end in a newline, which CELL_PADDING readable bytes follow.
+ * Return the end of the value, or NULL if it is malformed.
+ */
+enum { CELL_PADDING = 8 };
+const char *cell_add(struct buf *out, const struct shape *shape, const char *p);
+
+#endif

@@ -1,0 +1,30 @@
+/*
+ * Bytes that one thread writes and any number then read, such as a reply that waits for a slow
+ * client.  All spools together keep at most SPOOL_MEMORY in memory; the rest go to temporary files.
+ */
+#ifndef RUN_SPOOL_H
+#define RUN_SPOOL_H
+
+#include "base/error.h"
+
+enum { SPOOL_MEMORY = 24 << 20, SPOOL_MAX_BYTES = 1 << 30 };
+
+struct spool;
+
+/* An empty spool with one reference, or NULL. */
+struct spool *spool_new(struct error *err);
+struct spool *spool_ref(struct spool *spool);
+void spool_unref(struct spool *spool); /* NULL is allowed */
+
+/* Append.  It has this form so that it can be a renderer's write(). */
+int spool_write(void *spool, struct str bytes, struct error *err);
+
+size_t spool_size(const struct spool *spool);
+
+/* All its bytes if they are in memory; otherwise p is NULL. */
+struct str spool_memory(const struct spool *spool);
+
+/* Copy bytes, all of which must exist.  Returns 0, or -1 and errno. */
+int spool_read(const struct spool *spool, size_t offset, char *to, size_t len);
+
+#endif
