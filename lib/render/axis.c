@@ -1,0 +1,141 @@
+#include "render/axis.h"
+
+#include <stdlib.h>
+
+#include "base/time.h"
+
+enum { MINUTE = 60, HOUR = 3600, DAY = SECONDS_A_DAY, WIDEST_SLOT = 8, LABEL_GAP = 3 };
+
+static int compare_times(const void *a, const void *b)
+{
+	int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+
+	return (x > y) - (x < y);
+}
+
+static int64_t *sorted_times(struct arena *arena, const struct chart *c, size_t *count)
+{
+	int64_t *times, *to;
+
+	*count = 0;
+	for (size_t i = 0; i < c->nseries; i++)
+		*count += c->series[i]->count;
+	to = times = ARENA_ARRAY(arena, int64_t, *count);
+	if (!times)
+		return NULL;
+	for (size_t i = 0; i < c->nseries; i++)
+		for (size_t k = 0; k < c->series[i]->count; k++)
+			*to++ = c->series[i]->points[k].time;
+	qsort(times, *count, sizeof(*times), compare_times);
+	return times;
+}
+
+/* A slot is the least time between two rows, or the fewest of those that let all slots fit. */
+bool axis_fit(struct arena *arena, const struct chart *c, size_t width, struct axis *axis)
+{
+	size_t count;
+	const int64_t *times = sorted_times(arena, c, &count);
+	int64_t span, step = 0;
+
+	if (!times)
+		return false;
+	for (size_t i = 1; i < count; i++)
+		if (times[i] > times[i - 1] && (!step || times[i] - times[i - 1] < step))
+			step = times[i] - times[i - 1];
+	span = times[count - 1] - times[0];
+	step = step ? step * (span / step / (int64_t)width + 1) : 1;
+	*axis = (struct axis){ times[0], step, (size_t)(span / step) + 1 };
+	axis->slot_width = width / axis->slots < WIDEST_SLOT ? width / axis->slots : WIDEST_SLOT;
+	return true;
+}
+
+size_t axis_slot(const struct axis *axis, int64_t time)
+{
+	return (size_t)((time - axis->start) / axis->step);
+}
+
+void axis_add_duration(struct buf *out, int64_t seconds)
+{
+	static const int64_t units[] = { DAY, HOUR, MINUTE, 1 };
+	size_t i = 0;
+
+	while (seconds % units[i])
+		i++;
+	buf_add_i64(out, seconds / units[i]);
+	buf_addc(out, "dhms"[i]);
+}
+
+/* Only what changes from one tick to the next: 12:30:15, 12:30, or at midnight the day. */
+static struct str label(struct render *r, int64_t time, int64_t every)
+{
+	static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+	struct civil c = time_to_civil(time);
+
+	r->text.len = 0;
+	if (every > 60 * (int64_t)DAY)
+		buf_printf(&r->text, "%04d-%02d-%02d", c.year, c.month, c.day);
+	else if (time % DAY == 0)
+		buf_printf(&r->text, "%.3s %d", &months[3 * (size_t)(c.month - 1)], c.day);
+	else if (every % MINUTE == 0)
+		buf_printf(&r->text, "%02d:%02d", c.hour, c.minute);
+	else
+		buf_printf(&r->text, "%02d:%02d:%02d", c.hour, c.minute, c.second);
+	return buf_str(&r->text);
+}
+
+/* The shortest round time between ticks that leaves room for their labels. */
+static int64_t tick_interval(const struct axis *axis)
+{
+	static const int round[] = { 1,		  2,	       5,	   10,	       15,
+				     30,	  MINUTE,      2 * MINUTE, 5 * MINUTE, 10 * MINUTE,
+				     15 * MINUTE, 30 * MINUTE, HOUR,	   2 * HOUR,   3 * HOUR,
+				     6 * HOUR,	  12 * HOUR,   DAY,	   2 * DAY,    7 * DAY };
+	int64_t every = 1;
+
+	for (size_t i = 1;; i++) {
+		int64_t label_width = every < MINUTE ? 8 : every > 60 * (int64_t)DAY ? 10 : 6;
+
+		if (every >= axis->step &&
+		    every * (int64_t)axis->slot_width / axis->step >= label_width + LABEL_GAP)
+			return every;
+		every = i < ARRAY_SIZE(round) ? round[i] : 2 * every;
+	}
+}
+
+static size_t column_of(const struct axis *axis, int64_t time)
+{
+	return (size_t)((time - axis->start) * (int64_t)axis->slot_width / axis->step);
+}
+
+int axis_draw(struct render *r, const struct axis *axis, size_t margin, size_t width,
+	      struct error *err)
+{
+	size_t length = axis->slots * axis->slot_width, at = 0;
+	int64_t every = tick_interval(axis), unit = every < DAY ? every : DAY;
+	int64_t first = axis->start + (unit - axis->start % unit) % unit;
+
+	screen_pad(r, 1, margin);
+	screen_style(r, STYLE_DIM);
+	buf_adds(&r->out, "└");
+	for (int64_t t = first; column_of(axis, t) < length; t += every) {
+		screen_repeat(r, "─", column_of(axis, t) - at);
+		buf_adds(&r->out, "┬");
+		at = column_of(axis, t) + 1;
+	}
+	screen_repeat(r, "─", length - at);
+	screen_style(r, NULL);
+	if (screen_newline(r, err) < 0)
+		return -1;
+	at = 0;
+	for (int64_t t = first; column_of(axis, t) < length; t += every) {
+		struct str text = label(r, t, axis->slots > 1 ? every : 1);
+		size_t column = margin + column_of(axis, t);
+
+		if (column + text.len > width)
+			break;
+		screen_pad(r, at, column);
+		buf_add_str(&r->out, text);
+		at = column + text.len;
+	}
+	return screen_newline(r, err);
+}
