@@ -1,0 +1,95 @@
+/* Setting the API up, and taking it down. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "api/query_log.h"
+#include "api/server.h"
+#include "base/settings.h"
+
+enum { REPLY_MS = 2000 };
+
+static int read_settings(struct api *api, struct error *err)
+{
+	struct limits limits = { { 32, 24, 16 }, .waiting = 512, .wait_ms = 5000 };
+	int64_t cache_ms = 1000;
+	const struct {
+		const char *name;
+		int64_t least, *value;
+	} numbers[] = {
+		{ "SNUBA_API_MAX_QUERIES", 1, &limits.running[LIMIT_OVERALL] },
+		{ "SNUBA_API_MAX_REFERRER_QUERIES", 1, &limits.running[LIMIT_REFERRER] },
+		{ "SNUBA_API_MAX_PROJECT_QUERIES", 1, &limits.running[LIMIT_PROJECT] },
+		{ "SNUBA_API_QUEUE_LENGTH", 0, &limits.waiting },
+		{ "SNUBA_API_QUEUE_MS", 0, &limits.wait_ms },
+		{ "SNUBA_API_TIMEOUT_MS", 1, &api->timeout_ms },
+		{ "SNUBA_API_CACHE_MS", 0, &cache_ms },
+	};
+
+	api->timeout_ms = 25000;
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		if (setting_int(numbers[i].name, numbers[i].least, INT32_MAX, numbers[i].value,
+				err) < 0)
+			return -1;
+	gate_init(&api->gate, &limits);
+	api->cache = cache_new(cache_ms, err);
+	return api->cache ? 0 : -1;
+}
+
+struct api *api_open(struct catalog *catalog, const struct api_options *options, struct error *err)
+{
+	struct api *api = calloc(1, sizeof(*api));
+
+	if (!api) {
+		error_oom(err);
+		return NULL;
+	}
+	api->options = *options;
+	api->catalog = catalog;
+	compressors_init(&api->compressors);
+	if (listener_open(&api->listener, options->listen, err) == 0 &&
+	    read_settings(api, err) == 0 && token_load(&api->token, err) == 0)
+		api->planner = planner_new(catalog, err);
+	if (api->planner && planner_load(api->planner, err) == 0)
+		return api;
+	api_close(api);
+	return NULL;
+}
+
+int api_serve(struct api *api, struct clickhouse *db, struct error *err)
+{
+	bool logs = true;
+
+	api->runner = (struct runner){ db, state_open(db, err) };
+	if (!api->runner.state || setting_bool("SNUBA_API_QUERY_LOG", &logs, err) < 0)
+		return -1;
+	if (logs)
+		api->query_log = query_log_open(api->catalog, db, &api->options.log, err);
+	return logs && !api->query_log ? -1 : server_start(api, err);
+}
+
+const char *api_url(const struct api *api)
+{
+	return api->listener.url;
+}
+
+const char *api_token_origin(const struct api *api)
+{
+	return api->token.origin;
+}
+
+void api_close(struct api *api)
+{
+	if (!api)
+		return;
+	if (api->daemon)
+		server_stop(api, api->gate.limits.wait_ms + api->timeout_ms + REPLY_MS);
+	query_log_close(api->query_log);
+	if (api->listener.fd >= 0)
+		close(api->listener.fd);
+	if (api->runner.state)
+		state_close(api->runner.state);
+	cache_free(api->cache);
+	compressors_release(&api->compressors);
+	buf_release(&api->token.secret);
+	free(api);
+}

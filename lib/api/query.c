@@ -1,0 +1,271 @@
+/* The routes that answer SnQL and MQL. */
+#include "api/query_log.h"
+#include "api/reply.h"
+#include "api/routes.h"
+#include "base/json_write.h"
+#include "base/time.h"
+#include "lang/lang.h"
+#include "render/render.h"
+#include "render/response.h"
+
+/* The tree of a query is some twenty times its text, so large ones are planned one at a time. */
+enum { LARGE_BODY = 32 << 10 };
+static pthread_mutex_t planning_large = PTHREAD_MUTEX_INITIALIZER;
+
+struct job {
+	struct exchange *x;
+	struct request request;
+	struct run_options options;
+	struct statement statement;
+	struct ticket ticket;
+	struct query_report report;
+	struct ids projects, orgs;
+};
+
+static int read_request(struct job *job, enum language language, const char *dataset,
+			struct error *err)
+{
+	struct exchange *x = job->x;
+	struct request *req = &job->request;
+
+	if (request_read(&x->arena, buf_str(&x->body), language, req, err) < 0)
+		return -1;
+	if (dataset || !req->dataset.len)
+		req->dataset = str_from(dataset ? dataset : "events");
+	if (!req->referrer.len)
+		req->referrer = str_from(exchange_header(x, "Referer"));
+	return 0;
+}
+
+static bool is_users_own(const struct job *job, enum catalog_kind kind, struct str name)
+{
+	const struct catalog *catalog = job->x->api->catalog;
+	const char *text = arena_cstr(&job->x->arena, name);
+
+	return !text ||
+	       (!catalog_is_builtin(catalog, kind, text) && catalog_has(catalog, kind, text));
+}
+
+static bool names_users_own(const struct job *job, struct query *q)
+{
+	for (uint32_t i = 0; i <= q->njoins; i++) {
+		const struct from *from = query_source(q, i);
+		enum catalog_kind kind =
+			from->kind == FROM_ENTITY ? CATALOG_ENTITY : CATALOG_STORAGE;
+
+		if (from->kind == FROM_QUERY ? names_users_own(job, from->query)
+					     : is_users_own(job, kind, from->name))
+			return true;
+	}
+	return false;
+}
+
+/* Without the token, not even an error may tell of the columns of a user's own dataset. */
+static bool may_see(const struct job *job, const struct request *req, const struct plan *plan)
+{
+	if (job->x->has_token)
+		return true;
+	if (is_users_own(job, CATALOG_DATASET, req->dataset))
+		return false;
+	return plan ? plan->builtin : !req->query || !names_users_own(job, req->query);
+}
+
+static struct ids copy_ids(struct arena *arena, struct ids ids)
+{
+	struct str bytes = { (const char *)ids.items, ids.len * sizeof(*ids.items) };
+	uint64_t *items = (uint64_t *)arena_cstr(arena, bytes);
+
+	return (struct ids){ items, items ? ids.len : 0 };
+}
+
+/* Fill in the statement and the ticket.  A failure has set either err or the reply. */
+static int plan_statement(struct job *job, struct arena *scratch, struct error *err)
+{
+	struct exchange *x = job->x;
+	struct request req = job->request;
+	const struct plan *plan = NULL;
+
+	if (lang_parse(scratch, &req, err) == 0)
+		plan = plan_request(x->api->planner, scratch, &req, NULL, err);
+	if (!may_see(job, &req, plan)) {
+		trust_want_token(x);
+		return -1;
+	}
+	if (!plan)
+		return -1;
+	job->projects = copy_ids(&x->arena, plan->projects);
+	job->orgs = copy_ids(&x->arena, plan->orgs);
+	job->ticket.referrer = req.referrer;
+	job->ticket.project = plan->projects.len ? plan->projects.items[0] : 0;
+	return run_prepare(&x->api->runner, plan, &job->options, &x->arena, scratch,
+			   &job->statement, err);
+}
+
+static int prepare(struct job *job, struct error *err)
+{
+	bool large = job->x->body.len > LARGE_BODY;
+	struct arena scratch = ARENA_INIT;
+	int result;
+
+	if (large)
+		pthread_mutex_lock(&planning_large);
+	result = plan_statement(job, &scratch, err);
+	arena_release(&scratch);
+	if (large)
+		pthread_mutex_unlock(&planning_large);
+	return result;
+}
+
+static int run_into(struct job *job, const struct run_options *options, struct spool *text,
+		    struct result_stats *stats, struct error *err)
+{
+	struct render_options how = { FORMAT_JSON, .write = spool_write, .arg = text };
+	struct arena *arena = &job->x->arena;
+	struct result_sink *sink = render_open(arena, &how, err);
+	int result = sink ? run_statement(&job->statement, options, arena, sink, stats, err) : -1;
+
+	if (result == 0)
+		result = render_finish(sink, err);
+	render_release(sink);
+	return result;
+}
+
+/* The whole result is kept before any is sent, since only its end settles the status. */
+static int make_answer(void *arg, const struct run_options *options, struct answer *answer,
+		       struct error *err)
+{
+	struct job *job = arg;
+	struct gate *gate = &job->x->api->gate;
+	struct spool *text;
+
+	if (gate_enter(gate, &job->ticket, options, err) < 0)
+		return -1;
+	text = spool_new(err);
+	if (text && run_into(job, options, text, &answer->stats, err) == 0)
+		answer->text = spool_ref(text);
+	spool_unref(text);
+	gate_leave(gate, &job->ticket);
+	return answer->text ? 0 : -1;
+}
+
+/* The same SQL can go to another slice, and give its columns other names. */
+static void add_cache_key(struct buf *key, const struct statement *statement)
+{
+	buf_add_u64(key, (uintptr_t)statement->client);
+	for (size_t i = 0; i < statement->noutputs; i++)
+		json_put_str(key, statement->outputs[i].name);
+	buf_addc(key, '\n');
+	buf_add_str(key, statement->sql);
+}
+
+static int answer(struct job *job, struct error *err)
+{
+	struct buf key = BUF_INIT;
+	int result;
+
+	if (job->statement.consistent)
+		return make_answer(job, &job->options, &job->report.answer, err);
+	add_cache_key(&key, &job->statement);
+	result = buf_check(&key, err);
+	if (result == 0)
+		result = cache_answer(job->x->api->cache, buf_str(&key), &job->options, make_answer,
+				      job, &job->report.answer, err);
+	buf_release(&key);
+	return result;
+}
+
+/* Sentry knows these names from upstream's allocation policies. */
+static void add_rejection(struct buf *out, const struct job *job, const struct error *err)
+{
+	static const char *const policies[LIMITS] = {
+		[LIMIT_OVERALL] = "ConcurrentRateLimitAllocationPolicy",
+		[LIMIT_REFERRER] = "ReferrerGuardRailPolicy",
+		[LIMIT_PROJECT] = "ConcurrentRateLimitAllocationPolicy",
+	};
+	int64_t limit = job->x->api->gate.limits.running[err->code];
+
+	json_put_open(out, '{');
+	json_put_key(out, "policy");
+	json_put_cstr(out, policies[err->code]);
+	json_put_key(out, "quota_used");
+	json_put_i64(out, limit + 1);
+	json_put_key(out, "rejection_threshold");
+	json_put_i64(out, limit);
+	json_put_key(out, "quota_unit");
+	json_put_cstr(out, "concurrent_queries");
+	json_put_key(out, "suggestion");
+	json_put_cstr(out, "Send fewer queries at once.");
+	json_put_key(out, "storage_key");
+	json_put_cstr(out, job->statement.storage);
+	buf_addc(out, '}');
+}
+
+static void reply_failure(struct job *job, const struct error *err)
+{
+	struct exchange *x = job->x;
+	struct buf rejection = BUF_INIT;
+
+	reply_begin_error(x, err);
+	if (x->status == MHD_HTTP_TOO_MANY_REQUESTS)
+		add_rejection(&rejection, job, err);
+	if (job->statement.sql.len || err->code) {
+		response_add_timing(&x->tail, &job->report);
+		response_add_allowance(&x->tail, buf_str(&rejection));
+		response_add_debug(&x->tail, &job->report);
+	}
+	buf_adds(&x->tail, "}\n");
+	x->tail.failed |= rejection.failed;
+	buf_release(&rejection);
+}
+
+static void reply_success(struct job *job)
+{
+	struct exchange *x = job->x;
+
+	x->status = MHD_HTTP_OK;
+	x->head = job->report.answer.text;
+	if (job->request.dry_run)
+		response_add_dry_run(&x->tail, &job->report);
+	else
+		response_add_report(&x->tail, &job->report);
+}
+
+static void serve(struct exchange *x, enum language language, const char *dataset)
+{
+	struct job job = {
+		.x = x,
+		.options = { .timeout_ms = x->api->timeout_ms, exchange_is_abandoned, x },
+		.report = { &job.request, &job.statement, .started_ms = time_now_ms() },
+	};
+	struct error err = ERROR_INIT;
+	bool ok = read_request(&job, language, dataset, &err) == 0 && prepare(&job, &err) == 0;
+
+	if (x->status)
+		return;
+	job.report.prepared_ms = time_now_ms();
+	ok = ok && (job.request.dry_run || answer(&job, &err) == 0);
+	job.report.finished_ms = time_now_ms();
+	if (ok)
+		reply_success(&job);
+	else
+		reply_failure(&job, &err);
+	if (x->api->query_log)
+		query_log_add(x->api->query_log,
+			      &(struct logged_query){ buf_str(&x->body), &job.report,
+						      ok ? NULL : &err, job.projects, job.orgs });
+}
+
+void serve_query(struct exchange *x)
+{
+	serve(x, LANGUAGE_SNQL, NULL);
+}
+
+void serve_snql(struct exchange *x)
+{
+	serve(x, LANGUAGE_SNQL, x->parameters[0]);
+}
+
+void serve_mql(struct exchange *x)
+{
+	serve(x, LANGUAGE_MQL, x->parameters[0]);
+}

@@ -1,0 +1,25 @@
+/* The routes.  Each is called once the whole body has come, and sets the reply. */
+#ifndef API_ROUTES_H
+#define API_ROUTES_H
+
+#include "api/exchange.h"
+
+struct route {
+	const char *method;
+	const char *pattern; /* a star matches one segment of the path */
+	enum access access;
+	void (*handle)(struct exchange *x);
+	size_t max_body;
+	bool for_tests;
+};
+
+/* Set x->route and x->parameters, or else the reply that refuses the request. */
+void route_request(struct exchange *x, const char *method, const char *path);
+
+void serve_query(struct exchange *x);
+void serve_snql(struct exchange *x);
+void serve_mql(struct exchange *x);
+void serve_health(struct exchange *x);
+void serve_delete(struct exchange *x);
+
+#endif

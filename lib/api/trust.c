@@ -1,0 +1,123 @@
+#include "api/trust.h"
+
+#include <fcntl.h>
+#include <openssl/crypto.h>
+#include <stdio.h>
+#include <strings.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "api/reply.h"
+#include "base/io.h"
+#include "base/settings.h"
+
+#define TOKEN_SETTING "SNUBA_API_TOKEN"
+
+enum { RANDOM_BYTES = 32, SHORTEST_TOKEN = 16, LONGEST_TOKEN = 4096 };
+
+/* The lock gives servers that start together the same token. */
+static int read_or_make(int fd, struct token *token, struct error *err)
+{
+	unsigned char random[RANDOM_BYTES];
+
+	if (flock(fd, LOCK_EX) < 0)
+		return error_errno(err, "cannot lock %s", token->origin);
+	if (io_read(fd, token->origin, LONGEST_TOKEN, &token->secret, err) < 0)
+		return -1;
+	if (token->secret.len)
+		return 0;
+	if (io_random(random, sizeof(random), err) < 0)
+		return -1;
+	buf_add_hex(&token->secret, random, sizeof(random));
+	buf_addc(&token->secret, '\n');
+	if (io_write(fd, token->origin, buf_str(&token->secret), err) < 0)
+		return -1;
+	return fsync(fd) < 0 ? error_errno(err, "cannot write %s", token->origin) : 0;
+}
+
+static int load_file(struct token *token, struct error *err)
+{
+	int fd, result;
+
+	snprintf(token->origin, sizeof(token->origin), "%s/api-token", settings_home());
+	if (io_make_dirs(settings_home(), err) < 0)
+		return -1;
+	fd = open(token->origin, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return error_errno(err, "cannot open %s", token->origin);
+	result = read_or_make(fd, token, err);
+	close(fd);
+	return result;
+}
+
+static struct str secret_of(const struct token *token)
+{
+	return str_trim(str_skip_bom(buf_str(&token->secret)));
+}
+
+int token_load(struct token *token, struct error *err)
+{
+	const char *given = setting(TOKEN_SETTING, NULL);
+
+	if (given) {
+		snprintf(token->origin, sizeof(token->origin), TOKEN_SETTING);
+		buf_adds(&token->secret, given);
+	} else if (load_file(token, err) < 0) {
+		return error_hint(err, "Set SNUBA_HOME to a writable directory, or " TOKEN_SETTING
+				       " to a long random word.");
+	}
+	if (secret_of(token).len < SHORTEST_TOKEN)
+		return error_set(err, ST_USAGE, "the token in %s is shorter than %d characters",
+				 token->origin, SHORTEST_TOKEN);
+	return buf_check(&token->secret, err);
+}
+
+static bool holds_token(const char *authorization, const struct token *token)
+{
+	static const char scheme[] = "Bearer ";
+	struct str secret = secret_of(token), given;
+
+	if (!authorization || strncasecmp(authorization, scheme, strlen(scheme)) != 0)
+		return false;
+	given = str_trim(str_from(authorization + strlen(scheme)));
+	return given.len == secret.len && !CRYPTO_memcmp(given.p, secret.p, secret.len);
+}
+
+/* Behind a proxy that adds TLS, our own pages have an https origin. */
+static bool is_own_origin(const char *origin, const char *host)
+{
+	struct str rest = str_from(origin);
+
+	if (!host || (!str_starts(rest, "http://") && !str_starts(rest, "https://")))
+		return false;
+	return str_is_nocase(str_from(strchr(origin, '/') + 2), host);
+}
+
+void trust_want_token(struct exchange *x)
+{
+	reply_fail(x, MHD_HTTP_UNAUTHORIZED, "unauthorized",
+		   "this request needs the header \"Authorization: Bearer TOKEN\", with the token "
+		   "that snuba-api named when it started");
+}
+
+bool trust_admit(struct exchange *x, enum access access)
+{
+	const struct api *api = x->api;
+	const char *host = exchange_header(x, "Host"), *origin = exchange_header(x, "Origin");
+	/*
+	 * A page can have its own name resolve to us, and then its Origin and Host agree.  On
+	 * loopback the Host gives it away.  Elsewhere, only the token can vouch for a browser.
+	 */
+	bool open = api->options.no_auth && (api->listener.loopback || !origin);
+
+	x->has_token = holds_token(exchange_header(x, "Authorization"), &api->token);
+	if (api->listener.loopback && host && !host_is_loopback(host))
+		reply_fail(x, MHD_HTTP_FORBIDDEN, "forbidden",
+			   "this server listens on loopback, and answers to no other Host");
+	else if (origin && !is_own_origin(origin, host))
+		reply_fail(x, MHD_HTTP_FORBIDDEN, "forbidden",
+			   "requests from pages of another Origin are refused");
+	else if (!x->has_token && access != ACCESS_ANYONE && !(access == ACCESS_SENTRY && open))
+		trust_want_token(x);
+	return !x->status;
+}

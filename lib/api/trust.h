@@ -1,0 +1,31 @@
+/* Who may use the API: the bearer token, and the checks that keep web pages out. */
+#ifndef API_TRUST_H
+#define API_TRUST_H
+
+#include <limits.h>
+
+#include "base/buf.h"
+
+struct exchange;
+
+enum access {
+	ACCESS_ANYONE,
+	ACCESS_SENTRY, /* the token, unless --no-auth; then the route must keep to built-in data */
+	ACCESS_TOKEN,
+};
+
+struct token {
+	struct buf secret;
+	char origin[PATH_MAX]; /* its file, or its setting */
+};
+
+/* Take SNUBA_API_TOKEN, or else the file api-token in SNUBA_HOME, which is made if it is absent. */
+int token_load(struct token *token, struct error *err);
+
+/* Set x->has_token and return true, or set the reply that refuses the request. */
+bool trust_admit(struct exchange *x, enum access access);
+
+/* Reply that the request needs the token. */
+void trust_want_token(struct exchange *x);
+
+#endif
