@@ -50,11 +50,11 @@ static bool names_users_own(const struct job *job, struct query *q)
 {
 	for (uint32_t i = 0; i <= q->njoins; i++) {
 		const struct from *from = query_source(q, i);
-		enum catalog_kind kind =
-			from->kind == FROM_ENTITY ? CATALOG_ENTITY : CATALOG_STORAGE;
 
-		if (from->kind == FROM_QUERY ? names_users_own(job, from->query)
-					     : is_users_own(job, kind, from->name))
+		if (from->kind == FROM_QUERY
+			    ? names_users_own(job, from->query)
+			    : is_users_own(job, CATALOG_ENTITY, from->name) ||
+				      is_users_own(job, CATALOG_STORAGE, from->name))
 			return true;
 	}
 	return false;

@@ -9,9 +9,9 @@ enum { MAX_SHAPE_DEPTH = 128 };
 
 enum form { FORM_OTHER, FORM_EXACT, FORM_FLOAT, FORM_DATE, FORM_TIME, FORM_LIST, FORM_MAP };
 
-struct shape {
+struct cell_shape {
 	enum form form;
-	struct shape *items; /* of a list or map; they repeat, so an array needs only one */
+	struct cell_shape *items; /* of a list or map; they repeat, so an array needs only one */
 	size_t count;
 };
 
@@ -74,7 +74,7 @@ static enum form form_named(struct str name)
 	return FORM_OTHER;
 }
 
-static bool fill_shape(struct arena *arena, struct shape *shape, struct str type, int depth)
+static bool fill_shape(struct arena *arena, struct cell_shape *shape, struct str type, int depth)
 {
 	struct str arguments, name = split_type(type, &arguments);
 	bool aggregate = str_is(name, "SimpleAggregateFunction");
@@ -89,7 +89,7 @@ static bool fill_shape(struct arena *arena, struct shape *shape, struct str type
 	if (shape->form < FORM_LIST)
 		return true;
 	do {
-		struct shape *item = ARENA_PUSH(arena, shape->items, shape->count);
+		struct cell_shape *item = ARENA_PUSH(arena, shape->items, shape->count);
 
 		if (!item || !fill_shape(arena, item, next_argument(&arguments), depth + 1))
 			return false;
@@ -97,14 +97,14 @@ static bool fill_shape(struct arena *arena, struct shape *shape, struct str type
 	return true;
 }
 
-const struct shape *shape_parse(struct arena *arena, struct str type)
+const struct cell_shape *cell_shape_parse(struct arena *arena, struct str type)
 {
-	struct shape *shape = ARENA_NEW(arena, struct shape);
+	struct cell_shape *shape = ARENA_NEW(arena, struct cell_shape);
 
 	return shape && fill_shape(arena, shape, type, 0) ? shape : NULL;
 }
 
-enum cell_kind shape_kind(const struct shape *shape)
+enum cell_kind cell_shape_kind(const struct cell_shape *shape)
 {
 	switch (shape->form) {
 	case FORM_EXACT:
@@ -332,15 +332,15 @@ static const char *add_time(struct buf *out, const char *p, bool nested)
 	return end;
 }
 
-static const char *add_value(struct buf *out, const struct shape *shape, const char *p,
+static const char *add_value(struct buf *out, const struct cell_shape *shape, const char *p,
 			     bool nested);
 
 /* An array, a tuple, or a map, whose keys are strings whatever their type. */
-static const char *add_items(struct buf *out, const struct shape *shape, const char *p)
+static const char *add_items(struct buf *out, const struct cell_shape *shape, const char *p)
 {
 	buf_addc(out, *p++);
 	for (size_t i = 0; *p != ']' && *p != '}'; i = i + 1 < shape->count ? i + 1 : 0) {
-		const struct shape *item = &shape->items[i];
+		const struct cell_shape *item = &shape->items[i];
 		bool key = shape->form == FORM_MAP && !i;
 
 		p = key && item->form != FORM_TIME ? add_any(out, p)
@@ -354,7 +354,8 @@ static const char *add_items(struct buf *out, const struct shape *shape, const c
 	return p + 1;
 }
 
-static const char *add_value(struct buf *out, const struct shape *shape, const char *p, bool nested)
+static const char *add_value(struct buf *out, const struct cell_shape *shape, const char *p,
+			     bool nested)
 {
 	if (shape->form == FORM_FLOAT && *p != 'n')
 		return *p == '"' ? add_not_finite(out, p) : add_float(out, p);
@@ -367,7 +368,7 @@ static const char *add_value(struct buf *out, const struct shape *shape, const c
 	return add_any(out, p);
 }
 
-const char *cell_add(struct buf *out, const struct shape *shape, const char *p)
+const char *cell_add(struct buf *out, const struct cell_shape *shape, const char *p)
 {
 	return add_value(out, shape, p, false);
 }

@@ -6,12 +6,12 @@
 #include "run/result.h"
 
 /* As much of a ClickHouse type as decides how its values are spelled. */
-struct shape;
+struct cell_shape;
 
 /* Any type has a shape: the values of an unknown one pass unchanged.  NULL if no memory. */
-const struct shape *shape_parse(struct arena *arena, struct str type);
+const struct cell_shape *cell_shape_parse(struct arena *arena, struct str type);
 
-enum cell_kind shape_kind(const struct shape *shape);
+enum cell_kind cell_shape_kind(const struct cell_shape *shape);
 
 /*
  * Append the cell for the value at p, in which times are ISO 8601 and nan and inf are quoted.
@@ -19,6 +19,6 @@ enum cell_kind shape_kind(const struct shape *shape);
  * Return the end of the value, or NULL if it is malformed.
  */
 enum { CELL_PADDING = 8 };
-const char *cell_add(struct buf *out, const struct shape *shape, const char *p);
+const char *cell_add(struct buf *out, const struct cell_shape *shape, const char *p);
 
 #endif

@@ -8,7 +8,7 @@
 
 struct field {
 	struct str type;
-	const struct shape *shape;
+	const struct cell_shape *shape;
 	size_t start, len; /* of its cell in the current row */
 };
 
@@ -33,7 +33,7 @@ static int read_fields(struct decoder *d, struct json *j, struct error *err)
 				json_skip(j);
 		if (!field->type.p)
 			return d->arena->failed ? error_oom(err) : malformed(err);
-		field->shape = shape_parse(d->arena, field->type);
+		field->shape = cell_shape_parse(d->arena, field->type);
 		if (!field->shape)
 			return error_oom(err);
 	}
@@ -73,7 +73,7 @@ static int make_header(struct decoder *d, struct error *err)
 			*slot = &columns[d->header.count++];
 		column = *slot;
 		*column = (struct result_column){ o->name, d->fields[i].type,
-						  shape_kind(d->fields[i].shape), o->grouped };
+						  cell_shape_kind(d->fields[i].shape), o->grouped };
 		d->sources[column - columns] = i;
 		add_meta(meta, column);
 	}
