@@ -40,6 +40,7 @@ include lib/render/Makemodule.am
 include lib/migrate/Makemodule.am
 include lib/replace/Makemodule.am
 include lib/consume/Makemodule.am
+include lib/subscribe/Makemodule.am
 include lib/trim/Makemodule.am
 include lib/api/Makemodule.am
 
