@@ -264,6 +264,26 @@ struct ch *clickhouse_for_shard(struct clickhouse *db, const struct cluster *clu
 	return pick(db->sites[cluster->index].shards, shard, cluster->nshards, role, err);
 }
 
+int clickhouse_for_shards(struct clickhouse *db, const char *storage_set, enum ch_role role,
+			  struct arena *arena, struct ch_list *shards, struct error *err)
+{
+	const struct placement *place = clusters_place(db->clusters, storage_set, err);
+
+	*shards = (struct ch_list){ 0 };
+	for (size_t i = 0; place && i < place->nslices; i++) {
+		const struct cluster *cluster = place->slices[i];
+
+		for (size_t shard = 0; shard < cluster->nshards; shard++) {
+			struct ch **slot = ARENA_PUSH(arena, shards->items, shards->count);
+
+			if (!slot)
+				return error_oom(err);
+			*slot = &db->sites[cluster->index].shards[shard].as[role];
+		}
+	}
+	return place ? 0 : -1;
+}
+
 struct ch *clickhouse_for_node(struct clickhouse *db, const struct cluster *cluster,
 			       const struct cluster_node *node, enum ch_role role,
 			       struct error *err)

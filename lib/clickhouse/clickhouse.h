@@ -6,6 +6,7 @@
 #ifndef CLICKHOUSE_CLICKHOUSE_H
 #define CLICKHOUSE_CLICKHOUSE_H
 
+#include "base/arena.h"
 #include "catalog/cluster.h"
 #include "clickhouse/client.h"
 
@@ -53,6 +54,15 @@ struct ch *clickhouse_for_cluster(struct clickhouse *db, const struct cluster *c
 /* For one shard's local tables (shards count from 0): any of its replicas may answer. */
 struct ch *clickhouse_for_shard(struct clickhouse *db, const struct cluster *cluster, size_t shard,
 				enum ch_role role, struct error *err);
+
+struct ch_list {
+	struct ch **items;
+	size_t count;
+};
+
+/* One client for each shard of each slice of a storage set, so together they see each row once. */
+int clickhouse_for_shards(struct clickhouse *db, const char *storage_set, enum ch_role role,
+			  struct arena *arena, struct ch_list *shards, struct error *err);
 
 /* For exactly one node, as DDL needs. */
 struct ch *clickhouse_for_node(struct clickhouse *db, const struct cluster *cluster,

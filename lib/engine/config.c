@@ -25,7 +25,7 @@ static const char server[] =
 	"  <database_atomic_delay_before_drop_table_sec>0"
 	"</database_atomic_delay_before_drop_table_sec>\n"
 	"  <merge_tree>\n"
-	"    <old_parts_lifetime>480</old_parts_lifetime>\n"
+	"    <old_parts_lifetime>10</old_parts_lifetime>\n"
 	"    <fsync_after_insert>1</fsync_after_insert>\n"
 	"    <fsync_part_directory>1</fsync_part_directory>\n"
 	"    <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>\n"

@@ -13,11 +13,32 @@
 struct replacer;
 
 /* Apply before adding more than this. */
-#define REPLACER_QUEUE_MAX 10000
+#define REPLACER_QUEUE_MAX 1000
 
 /* Contacts nothing.  ST_USAGE if the storage takes no replacements.  db and state are borrowed. */
 struct replacer *replacer_open(struct clickhouse *db, struct state *state,
 			       const struct storage *storage, struct error *err);
+
+struct replacer_options {
+	/*
+	 * For a source whose messages keep their places (a partition, a resumed file): the name under
+	 * which to record the last REPLACER_JOURNAL_MAX that were applied, so that repeats are skipped.
+	 * Without one, repeating a run is still harmless, unless it moves events into a group that it
+	 * has emptied before.
+	 */
+	const char *journal;
+
+	/* Change no row until every process's cache has the flags, so none counts a row twice. */
+	bool patient;
+
+	bool (*cancelled)(void *arg); /* as in struct ch_request */
+	void *arg;
+};
+
+#define REPLACER_JOURNAL_MAX 2000
+
+/* They start as all zero, and may be changed at any time. */
+struct replacer_options *replacer_options(struct replacer *replacer);
 
 /*
  * Check a message, [2, TYPE, BODY], and queue a copy of what it asks for.  One that is malformed or
@@ -32,11 +53,20 @@ int replacer_add(struct replacer *replacer, const struct message *message, struc
  */
 int replacer_apply(struct replacer *replacer, struct error *err);
 
+/* Instead of applying the queue, append each one's SQL and the number of rows it would touch now. */
+int replacer_explain(struct replacer *replacer, struct buf *out, struct error *err);
+
+/* Empty the queue. */
+void replacer_drop(struct replacer *replacer);
+
 /*
  * Call this after the last insert and replacer_apply(), before reporting success.  It returns when
  * the queries of every process show the result, which takes up to FLAGS_CACHE_MS.
  */
 int replacer_finish(struct replacer *replacer, struct error *err);
+
+/* The query_id of a replacer's statements on a shard; NULL if memory runs out. */
+const char *replacer_query_id(struct arena *arena, const struct ch *shard, const struct table *table);
 
 /* NULL is allowed.  What is still queued is dropped. */
 void replacer_close(struct replacer *replacer);

@@ -1,0 +1,317 @@
+#include "replace/replace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "base/time.h"
+#include "replace/journal.h"
+#include "replace/pass.h"
+#include "replace/review.h"
+
+enum { PASS_MAX = 250, ALREADY_RUNNING = 216, POLL_MS = 50 };
+
+struct replacer {
+	struct replacer_options options;
+	struct state *state;
+	const char *name; /* of the flags */
+	struct target target;
+	struct ch_list shards;
+	struct journal journal;
+
+	struct arena lasting;
+	struct map seen; /* the projects that have had a replacement */
+	struct ids projects; /* those same ids */
+	int64_t settled_ms; /* when all caches will have the flags */
+
+	struct arena arena; /* for the queue */
+	struct replacement *queue;
+	size_t count, done;
+	size_t pass_max;
+};
+
+static int set_up(struct replacer *rp, struct clickhouse *db, const struct storage *storage,
+		  struct error *err)
+{
+	rp->name = node_get_text(storage->node, "replacements");
+	if (!rp->name || !storage_is_writable(storage)) {
+		error_set(err, ST_USAGE, "storage \"%s\" takes no replacements", storage->name);
+		return error_hint(err, "Only \"errors\" does.");
+	}
+	rp->target = (struct target){ storage->table, node_get(storage->node, "promoted_tags") };
+	rp->pass_max = PASS_MAX;
+	return clickhouse_for_shards(db, storage->set, CH_WRITER, &rp->lasting, &rp->shards, err);
+}
+
+struct replacer *replacer_open(struct clickhouse *db, struct state *state,
+			       const struct storage *storage, struct error *err)
+{
+	struct replacer *rp = calloc(1, sizeof(*rp));
+
+	if (!rp) {
+		error_oom(err);
+		return NULL;
+	}
+	rp->state = state;
+	if (set_up(rp, db, storage, err) == 0)
+		return rp;
+	replacer_close(rp);
+	return NULL;
+}
+
+void replacer_close(struct replacer *rp)
+{
+	if (!rp)
+		return;
+	arena_release(&rp->arena);
+	arena_release(&rp->lasting);
+	free(rp);
+}
+
+struct replacer_options *replacer_options(struct replacer *rp)
+{
+	return &rp->options;
+}
+
+void replacer_drop(struct replacer *rp)
+{
+	arena_reset(&rp->arena);
+	rp->queue = NULL;
+	rp->count = rp->done = 0;
+	rp->pass_max = PASS_MAX;
+}
+
+int replacer_add(struct replacer *rp, const struct message *message, struct error *err)
+{
+	struct replacement r, *slot;
+
+	if (replacement_parse(message->payload, &rp->arena, &r, err) < 0)
+		return -1;
+	if (!r.flags)
+		return 0;
+	r.id = journal_id(&r, message, rp->options.journal);
+	slot = ARENA_PUSH(&rp->arena, rp->queue, rp->count);
+	if (!slot)
+		return error_oom(err);
+	*slot = r;
+	return 0;
+}
+
+/* A repeat keeps its flags, which a crash may have kept it from reviewing. */
+static void disarm_repeats(struct replacer *rp)
+{
+	for (struct replacement *r = rp->queue + rp->done; r < rp->queue + rp->count; r++) {
+		bool repeat = journal_has(&rp->journal, r->id);
+
+		for (const struct replacement *before = rp->queue; r->id && before < r; before++)
+			repeat |= before->id == r->id;
+		if (repeat) {
+			r->effect = EFFECT_NONE;
+			r->id = 0;
+		}
+	}
+}
+
+static int set_flags(struct replacer *rp, size_t from, size_t to, struct error *err)
+{
+	struct arena arena = ARENA_INIT;
+	struct flags flags = { 0 };
+	int result;
+
+	for (const struct replacement *r = rp->queue + from; r < rp->queue + to; r++) {
+		struct flag flag = { .project = r->project, .kind = r->flag, .cause = r->type };
+
+		if (r->flag == FLAG_FINAL)
+			flags_push(&flags, &arena, flag);
+		for (size_t i = 0; r->flag != FLAG_FINAL && i < r->groups.len; i++) {
+			flag.group = r->groups.items[i];
+			flags_push(&flags, &arena, flag);
+		}
+	}
+	result = arena.failed ? error_oom(err) : flags_set(rp->state, rp->name, flags, err);
+	arena_release(&arena);
+	return result;
+}
+
+static void settle(const struct replacer *rp)
+{
+	for (int64_t left; (left = rp->settled_ms - monotonic_ms()) > 0;)
+		sleep_ms(left);
+}
+
+/*
+ * An insert outlives a client that is killed, and its repeat must not overlap it: both would find
+ * the same rows.  So all of them have one id, which a server gives to one query at a time.
+ */
+static int insert(struct replacer *rp, struct ch *shard, const char *sql, struct error *err)
+{
+	const struct replacer_options *options = &rp->options;
+	const struct ch_setting settings[] = {
+		{ "query_id", replacer_query_id(&rp->arena, shard, rp->target.table) },
+		{ "max_ast_elements", "1000000" },
+	};
+	const struct ch_request request = {
+		.sql = sql,
+		.settings = settings,
+		.nsettings = ARRAY_SIZE(settings),
+		.repeatable = true,
+		.cancelled = options->cancelled,
+		.arg = options->arg,
+	};
+
+	if (!settings->value)
+		return error_oom(err);
+	while (ch_run(shard, &request, NULL, err) < 0) {
+		if (err->code != ALREADY_RUNNING || (options->cancelled && options->cancelled(options->arg)))
+			return -1;
+		error_clear(err);
+		sleep_ms(POLL_MS);
+	}
+	return 0;
+}
+
+const char *replacer_query_id(struct arena *arena, const struct ch *shard, const struct table *table)
+{
+	return arena_printf(arena, "snuba-replace %s.%s", ch_database(shard), table->local_name);
+}
+
+static int run_pass(struct replacer *rp, struct pass pass, struct error *err)
+{
+	struct buf sql = BUF_INIT;
+	int result = 0;
+
+	if (pass_changes_rows(pass)) {
+		pass_add_insert(&sql, &rp->target, pass);
+		result = buf_check(&sql, err);
+		for (size_t i = 0; !result && i < rp->shards.count; i++)
+			result = insert(rp, rp->shards.items[i], buf_cstr(&sql), err);
+		buf_release(&sql);
+	}
+	if (result < 0) {
+		/* Perhaps it needed too much memory. */
+		rp->pass_max = rp->pass_max / 2 + 1;
+		return -1;
+	}
+	for (size_t i = 0; i < pass.count; i++)
+		journal_add(&rp->journal, pass.items[i].id);
+	if (rp->options.journal && journal_save(&rp->journal, rp->state, rp->options.journal, err) < 0)
+		return -1;
+	rp->done += pass.count;
+	return 0;
+}
+
+/*
+ * Flags go up before the rows change.  They are set again afterwards, because snuba-trim may have
+ * cleared them meanwhile, finding nothing to hide.
+ */
+static int run_queue(struct replacer *rp, struct error *err)
+{
+	if (set_flags(rp, 0, rp->count, err) < 0)
+		return -1;
+	rp->settled_ms = monotonic_ms() + FLAGS_CACHE_MS;
+	if (rp->options.patient)
+		settle(rp);
+	while (rp->done < rp->count) {
+		size_t previous = rp->done;
+		if (run_pass(rp, pass_take(rp->queue + rp->done, rp->count - rp->done, rp->pass_max),
+			     err) < 0 ||
+		    set_flags(rp, previous, rp->count, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int review(struct replacer *rp, struct ids projects, struct error *err)
+{
+	int changed = projects.len ? review_flags(rp->state, rp->name, rp->target.table, rp->shards,
+						  projects, err)
+				   : 0;
+
+	if (changed > 0)
+		rp->settled_ms = monotonic_ms() + FLAGS_CACHE_MS;
+	return changed < 0 ? -1 : 0;
+}
+
+static void add_project(struct map *seen, struct ids *ids, struct arena *arena, uint64_t project)
+{
+	struct str bytes = { (const char *)&project, sizeof(project) };
+	uint64_t *slot;
+
+	if (!map_get(seen, bytes) && (slot = ARENA_PUSH(arena, ids->items, ids->len))) {
+		*slot = project;
+		map_put(seen, arena, arena_str(arena, bytes), seen);
+	}
+}
+
+int replacer_apply(struct replacer *rp, struct error *err)
+{
+	const char *journal = rp->options.journal;
+	struct ids projects = { 0 };
+	struct map seen = { 0 };
+
+	for (size_t i = 0; i < rp->count; i++) {
+		add_project(&seen, &projects, &rp->arena, rp->queue[i].project);
+		add_project(&rp->seen, &rp->projects, &rp->lasting, rp->queue[i].project);
+	}
+	if (rp->arena.failed || rp->lasting.failed)
+		return error_oom(err);
+	if (rp->count) {
+		if (journal && journal_load(&rp->journal, rp->state, journal, err) < 0)
+			return -1;
+		disarm_repeats(rp);
+		if (run_queue(rp, err) < 0 || review(rp, projects, err) < 0) {
+			/* The messages have passed our checks, so they are not what was refused. */
+			err->status = err->status == ST_REJECTED ? ST_SERVICE : err->status;
+			return -1;
+		}
+	}
+	replacer_drop(rp);
+	return 0;
+}
+
+/* Events that came after a replacement may have gone to a group that it emptied. */
+int replacer_finish(struct replacer *rp, struct error *err)
+{
+	if (review(rp, rp->projects, err) < 0)
+		return -1;
+	settle(rp);
+	return 0;
+}
+
+static int count_rows(struct replacer *rp, struct pass pass, uint64_t *total, struct error *err)
+{
+	struct buf sql = BUF_INIT;
+	uint64_t rows = 0;
+	int result;
+
+	pass_add_count(&sql, &rp->target, pass);
+	result = buf_check(&sql, err);
+	for (size_t i = 0; !result && i < rp->shards.count; i++) {
+		result = ch_query_u64(rp->shards.items[i], buf_cstr(&sql), &rows, err);
+		*total += rows;
+	}
+	buf_release(&sql);
+	return result;
+}
+
+int replacer_explain(struct replacer *rp, struct buf *out, struct error *err)
+{
+	disarm_repeats(rp);
+	for (size_t i = 0; i < rp->count; i++) {
+		const struct replacement *r = &rp->queue[i];
+		struct pass pass = { r, 1 };
+		uint64_t rows = 0;
+
+		if (r->effect != EFFECT_NONE && count_rows(rp, pass, &rows, err) < 0)
+			return -1;
+		buf_printf(out, "-- %s in project %" PRIu64 ": %" PRIu64 " row%s\n", r->type,
+			   r->project, rows, rows == 1 ? "" : "s");
+		if (r->effect != EFFECT_NONE) {
+			pass_add_insert(out, &rp->target, pass);
+			buf_adds(out, ";\n");
+		}
+		journal_add(&rp->journal, r->id);
+	}
+	replacer_drop(rp);
+	return buf_check(out, err);
+}

@@ -1,0 +1,41 @@
+/* One replacement message, checked, as the rows it selects and what it does to them. */
+#ifndef REPLACE_REPLACEMENT_H
+#define REPLACE_REPLACEMENT_H
+
+#include "state/flags.h"
+
+enum effect {
+	EFFECT_NONE, /* on rows; it may still set a flag */
+	EFFECT_DELETE,
+	EFFECT_MOVE,
+	EFFECT_UNTAG,
+	EFFECTS
+};
+
+struct replacement {
+	const char *type;
+	enum effect effect;
+	bool flags; /* false if it asks for nothing at all */
+	enum flag_kind flag; /* FLAG_FINAL, or a flag for each of the groups */
+
+	/* It selects the live rows of a project that are in one of the groups, and pass the filter. */
+	uint64_t project;
+	struct ids groups; /* none means any */
+	const char *filter; /* SQL about what no replacement changes; each term follows " AND " */
+
+	uint64_t new_group; /* for EFFECT_MOVE */
+	int64_t first_seen; /* the new group's, or -1 */
+	struct str tag; /* for EFFECT_UNTAG */
+
+	struct str transaction; /* of a merge, which Sentry may send twice; or empty */
+	uint64_t id; /* for the journal; 0 if it is never a repeat */
+};
+
+/* Append a UUID as an SQL literal.  False if the text is none. */
+bool uuid_add_literal(struct buf *sql, struct str text);
+
+/* The result lives in arena, and borrows nothing.  A faulty message is ST_REJECTED. */
+int replacement_parse(struct str payload, struct arena *arena, struct replacement *r,
+		      struct error *err);
+
+#endif

@@ -1,0 +1,24 @@
+/* Checking flags against the rows that they are about. */
+#ifndef REPLACE_REVIEW_H
+#define REPLACE_REVIEW_H
+
+#include "catalog/table.h"
+#include "state/flags.h"
+
+/* Of the flags of this kind, those whose group still has rows that are not deleted; in arena. */
+int review_find_alive(const struct table *table, struct ch_list shards, struct flags flags,
+		      enum flag_kind kind, struct arena *arena, struct flags *alive,
+		      struct error *err);
+
+/*
+ * Leaving a stale group out is wrong if it has live rows: ones that came after the replacement's
+ * time, or were moved there later.  Exchange such flags for FINAL, and likewise all of a project's
+ * stale groups once they are too many.  Returns 1 if a flag changed, 0 if none did, or -1.
+ */
+int review_flags(struct state *state, const char *name, const struct table *table,
+		 struct ch_list shards, struct ids projects, struct error *err);
+
+/* Append a copy of a flag.  Failure marks the arena. */
+void flags_push(struct flags *flags, struct arena *arena, struct flag flag);
+
+#endif
