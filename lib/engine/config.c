@@ -9,7 +9,7 @@
 
 /* libchdb's defaults suit a one-shot tool: two merge threads, and nothing synced to disk. */
 static const char server[] =
-	"  <path>data/</path>\n"
+
 	"  <timezone>UTC</timezone>\n"
 	"  <listen_host>" ENGINE_HOST "</listen_host>\n"
 	"  <users_config>users.xml</users_config>\n"
@@ -65,6 +65,7 @@ static const char *const writer_grants[] = {
 	"GRANT SELECT, INSERT, ALTER, DROP, TRUNCATE, OPTIMIZE, SHOW, dictGet, KILL QUERY ON *.*",
 	"GRANT CREATE DATABASE, CREATE TABLE, CREATE VIEW, CREATE ARBITRARY TEMPORARY TABLE ON *.*",
 	"GRANT SYSTEM MERGES, SYSTEM TTL MERGES, SYSTEM FLUSH, SYSTEM DROP CACHE ON *.*",
+	"GRANT SYSTEM DROP REPLICA, SYSTEM SYNC REPLICA ON *.*",
 	NULL,
 };
 

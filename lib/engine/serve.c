@@ -38,6 +38,7 @@ struct host {
 	const struct engine_options *options;
 	struct engine engine;
 	char library[PATH_MAX];
+	char data[PATH_MAX]; /* ClickHouse needs the whole path */
 	int64_t http_port, tcp_port, idle_ms;
 	sigset_t signals;
 	bool stopped; /* by us, and not by ClickHouse */
@@ -86,13 +87,13 @@ static int choose_ports(struct host *host, struct error *err)
 	return 0;
 }
 
-static int enter_directory(struct error *err)
+static int enter_directory(struct host *host, struct error *err)
 {
 	const char *const fifos[] = { START_FIFO, WAIT_FIFO };
 
 	umask(077);
-	if (chdir(settings_home()) < 0 || (mkdir("engine", 0700) < 0 && errno != EEXIST) ||
-	    chdir("engine") < 0)
+	if (chdir(settings_home()) < 0 || io_make_dirs("engine/data", err) < 0 ||
+	    chdir("engine") < 0 || !realpath("data", host->data))
 		return error_errno(err, "cannot enter %s/engine", settings_home());
 	unlink(PORT_FILE);
 	for (size_t i = 0; i < ARRAY_SIZE(fifos); i++)
@@ -141,7 +142,7 @@ static int prepare(struct host *host, struct error *err)
 	if (!engine_lock(engine->lock, F_SETLK, F_WRLCK, BYTE_RUNNING))
 		return error_set(err, ST_SERVICE, "an engine is already running in %s",
 				 settings_home());
-	if (choose_ports(host, err) < 0 || enter_directory(err) < 0 ||
+	if (choose_ports(host, err) < 0 || enter_directory(host, err) < 0 ||
 	    engine_configure(engine->password, host->http_port, host->tcp_port, err) < 0 ||
 	    engine_repair_tokens(err) < 0 || read_from_terminal(err) < 0)
 		return -1;
@@ -250,6 +251,8 @@ static int run_clickhouse(struct host *host, struct error *err)
 	char *argv[] = {
 		"clickhouse",
 		"--config-file=config.xml",
+		"--path",
+		host->data,
 		"--queries-file",
 		START_FIFO,
 		WAIT_FIFO,

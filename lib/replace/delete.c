@@ -82,12 +82,14 @@ static void add_value(struct buf *sql, struct json *json, const struct type *typ
 static int read_column(struct deletion *d, struct json *json, struct str key, struct error *err)
 {
 	const char *name = arena_cstr(&d->arena, key);
-	const struct column *column = name && strlen(name) == key.len && words_have(d->allowed, name)
-					      ? table_column(d->victims->table, name)
-					      : NULL;
+	const struct column *column =
+		name && strlen(name) == key.len && words_have(d->allowed, name)
+			? table_column(d->victims->table, name)
+			: NULL;
 
 	if (!column)
-		return error_set(err, ST_REJECTED, "rows cannot be deleted by \"%.*s\"", STR_ARG(key));
+		return error_set(err, ST_REJECTED, "rows cannot be deleted by \"%.*s\"",
+				 STR_ARG(key));
 	buf_adds(&d->condition, d->condition.len ? " AND " : " WHERE ");
 	sql_add_identifier(&d->condition, name);
 	buf_adds(&d->condition, " IN [");
@@ -160,7 +162,8 @@ static int count_rows(struct deletion *d, struct victim *victim, struct error *e
 		struct ch *shard = d->shards.items[i];
 		uint64_t rows;
 
-		if (ch_query_u64(shard, statement(d, "SELECT count()", victim->table), &rows, err) < 0 ||
+		if (ch_query_u64(shard, statement(d, "SELECT count()", victim->table), &rows, err) <
+			    0 ||
 		    (rows && check_backlog(d, shard, victim->table, err) < 0))
 			return -1;
 		victim->rows += rows;
@@ -201,7 +204,8 @@ static int carry_out(struct deletion *d, struct buf *out, struct error *err)
 	for (const struct victim *victim = d->victims; victim < d->victims + d->count; victim++) {
 		json_put_key(out, victim->table->local_name);
 		if (victim->rows)
-			buf_printf(out, "{\"data\":[{\"rows_to_delete\":%" PRIu64 "}]}", victim->rows);
+			buf_printf(out, "{\"data\":[{\"rows_to_delete\":%" PRIu64 "}]}",
+				   victim->rows);
 		else
 			buf_adds(out, "{}");
 	}
@@ -215,7 +219,8 @@ int delete_rows(struct catalog *catalog, struct clickhouse *db, const struct sto
 	struct deletion d = { 0 };
 	int result = -1;
 
-	if (read_settings(&d, catalog, storage, err) == 0 && read_condition(&d, columns, err) == 0 &&
+	if (read_settings(&d, catalog, storage, err) == 0 &&
+	    read_condition(&d, columns, err) == 0 &&
 	    clickhouse_for_shards(db, storage->set, CH_WRITER, &d.arena, &d.shards, err) == 0)
 		result = carry_out(&d, out, err);
 	buf_release(&d.sql);

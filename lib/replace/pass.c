@@ -10,7 +10,8 @@ enum { MAX_GROUPS = 1000 };
 
 /* All that a deleted row keeps. */
 static const char *const tombstone_columns[] = {
-	"project_id", "timestamp", "event_id", "retention_days", "deleted", "group_id", "primary_hash",
+	"project_id", "timestamp", "event_id",	   "retention_days",
+	"deleted",    "group_id",  "primary_hash",
 };
 
 struct writer {
@@ -29,9 +30,9 @@ struct writer {
 static bool refills(struct pass pass, const struct replacement *next)
 {
 	EACH_CHANGE(r, pass)
-		for (size_t i = 0; r->project == next->project && i < r->groups.len; i++)
-			if (r->groups.items[i] == next->new_group)
-				return true;
+	for (size_t i = 0; r->project == next->project && i < r->groups.len; i++)
+		if (r->groups.items[i] == next->new_group)
+			return true;
 	return false;
 }
 
@@ -55,7 +56,7 @@ struct pass pass_take(const struct replacement *list, size_t count, size_t limit
 bool pass_changes_rows(struct pass pass)
 {
 	EACH_CHANGE(r, pass)
-		return true;
+	return true;
 	return false;
 }
 
@@ -110,7 +111,8 @@ static void add_condition(struct buf *sql, const struct replacement *r)
 static void add_any_condition(struct buf *sql, struct pass pass)
 {
 	buf_addc(sql, '(');
-	EACH_CHANGE(r, pass) {
+	EACH_CHANGE(r, pass)
+	{
 		separate(sql, "\n  OR ");
 		add_condition(sql, r);
 	}
@@ -122,7 +124,9 @@ static void add_source(struct buf *sql, const struct target *target, struct pass
 {
 	buf_adds(sql, "\nFROM ");
 	add_name(sql, target->table->local_name);
-	buf_adds(sql, " FINAL\nPREWHERE (project_id, primary_hash) IN (SELECT project_id, primary_hash FROM ");
+	buf_adds(
+		sql,
+		" FINAL\nPREWHERE (project_id, primary_hash) IN (SELECT project_id, primary_hash FROM ");
 	add_name(sql, target->table->local_name);
 	buf_adds(sql, " WHERE ");
 	add_any_condition(sql, pass);
@@ -146,14 +150,16 @@ static void add_fate(struct buf *sql, struct pass pass)
 		      " (empty(step.1) OR has(step.1, row.1)),"
 		      " (ifNull(step.2, row.1), coalesce(toDateTime(step.3), row.2),"
 		      " isNull(step.2)), row),\n  [");
-	EACH_CHANGE(r, pass) {
+	EACH_CHANGE(r, pass)
+	{
 		if (r->effect != EFFECT_UNTAG) {
 			separate(sql, ", ");
 			add_filter(sql, r);
 		}
 	}
 	buf_adds(sql, "],\n  CAST([");
-	EACH_CHANGE(r, pass) {
+	EACH_CHANGE(r, pass)
+	{
 		if (r->effect == EFFECT_UNTAG)
 			continue;
 		separate(sql, ", ");
@@ -164,7 +170,8 @@ static void add_fate(struct buf *sql, struct pass pass)
 		else if (r->first_seen < 0)
 			buf_printf(sql, "], %" PRIu64 ", NULL)", r->new_group);
 		else
-			buf_printf(sql, "], %" PRIu64 ", %" PRId64 ")", r->new_group, r->first_seen);
+			buf_printf(sql, "], %" PRIu64 ", %" PRId64 ")", r->new_group,
+				   r->first_seen);
 	}
 	buf_adds(sql, "], 'Array(Tuple(Array(UInt64), Nullable(UInt64), Nullable(UInt32)))'),\n"
 		      "  (group_id, group_first_seen, deleted)) AS fate");
@@ -174,14 +181,16 @@ static void add_fate(struct buf *sql, struct pass pass)
 static void add_gone(struct buf *sql, struct pass pass)
 {
 	buf_adds(sql, "arrayFilter((tag, passes) -> passes, [");
-	EACH_CHANGE(r, pass) {
+	EACH_CHANGE(r, pass)
+	{
 		if (r->effect == EFFECT_UNTAG) {
 			separate(sql, ", ");
 			sql_add_bytes(sql, r->tag.p, r->tag.len);
 		}
 	}
 	buf_adds(sql, "], [");
-	EACH_CHANGE(r, pass) {
+	EACH_CHANGE(r, pass)
+	{
 		if (r->effect == EFFECT_UNTAG) {
 			separate(sql, ", ");
 			add_condition(sql, r);
@@ -200,7 +209,8 @@ static bool is_kept(const struct column *column)
 
 static bool is_written(const struct writer *w, const struct column *column)
 {
-	return column_is_insertable(column) && (w->with[EFFECT_DELETE] < w->changes || is_kept(column));
+	return column_is_insertable(column) &&
+	       (w->with[EFFECT_DELETE] < w->changes || is_kept(column));
 }
 
 /* "if(CONDITION" has been written; what follows is the column's value when that is false. */
@@ -216,10 +226,13 @@ static void add_untagged(const struct writer *w, const struct column *column)
 	const char *name = column->name;
 
 	if (!strcmp(name, "tags.key") || !strcmp(name, "tags.value")) {
-		buf_printf(w->sql, "arrayFilter((item, tag) -> NOT has(gone, tag), `%s`, `tags.key`)", name);
+		buf_printf(w->sql,
+			   "arrayFilter((item, tag) -> NOT has(gone, tag), `%s`, `tags.key`)",
+			   name);
 		return;
 	}
-	NODE_EACH(tag, w->target->promoted) {
+	NODE_EACH(tag, w->target->promoted)
+	{
 		if (tag->text && !strcmp(tag->text, name)) {
 			buf_adds(w->sql, "if(has(gone, ");
 			sql_add_string(w->sql, tag->key);
@@ -281,13 +294,15 @@ void pass_add_insert(struct buf *sql, const struct target *target, struct pass p
 	const struct table *table = target->table;
 	struct writer w = { sql, target, pass };
 
-	EACH_CHANGE(r, pass) {
+	EACH_CHANGE(r, pass)
+	{
 		w.with[r->effect]++;
 		w.changes++;
 		w.last = r;
 	}
 	/* If the statement's condition says all, every row that it selects has the same fate. */
-	w.folds = w.changes > 1 && w.with[EFFECT_DELETE] < w.changes && w.with[EFFECT_UNTAG] < w.changes;
+	w.folds = w.changes > 1 && w.with[EFFECT_DELETE] < w.changes &&
+		  w.with[EFFECT_UNTAG] < w.changes;
 
 	buf_adds(sql, "INSERT INTO ");
 	add_name(sql, table->local_name);

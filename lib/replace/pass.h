@@ -1,6 +1,6 @@
 /*
- * A pass: consecutive replacements that one INSERT ... SELECT carries out.  The statement takes each
- * row through all of them in order, and inserts the version that comes out at the end.
+ * A pass: consecutive replacements that one INSERT ... SELECT carries out.  The statement takes
+ * each row through all of them in order, and inserts the version that comes out at the end.
  *
  * A pass never moves rows into a group that an earlier one of its replacements selects from.  So
  * the rows that it has changed are not changed again, and after any failure it can be repeated.

@@ -162,7 +162,8 @@ static int insert(struct replacer *rp, struct ch *shard, const char *sql, struct
 	if (!settings->value)
 		return error_oom(err);
 	while (ch_run(shard, &request, NULL, err) < 0) {
-		if (err->code != ALREADY_RUNNING || (options->cancelled && options->cancelled(options->arg)))
+		if (err->code != ALREADY_RUNNING ||
+		    (options->cancelled && options->cancelled(options->arg)))
 			return -1;
 		error_clear(err);
 		sleep_ms(POLL_MS);
@@ -170,7 +171,8 @@ static int insert(struct replacer *rp, struct ch *shard, const char *sql, struct
 	return 0;
 }
 
-const char *replacer_query_id(struct arena *arena, const struct ch *shard, const struct table *table)
+const char *replacer_query_id(struct arena *arena, const struct ch *shard,
+			      const struct table *table)
 {
 	return arena_printf(arena, "snuba-replace %s.%s", ch_database(shard), table->local_name);
 }
@@ -194,7 +196,8 @@ static int run_pass(struct replacer *rp, struct pass pass, struct error *err)
 	}
 	for (size_t i = 0; i < pass.count; i++)
 		journal_add(&rp->journal, pass.items[i].id);
-	if (rp->options.journal && journal_save(&rp->journal, rp->state, rp->options.journal, err) < 0)
+	if (rp->options.journal &&
+	    journal_save(&rp->journal, rp->state, rp->options.journal, err) < 0)
 		return -1;
 	rp->done += pass.count;
 	return 0;
@@ -213,7 +216,8 @@ static int run_queue(struct replacer *rp, struct error *err)
 		settle(rp);
 	while (rp->done < rp->count) {
 		size_t previous = rp->done;
-		if (run_pass(rp, pass_take(rp->queue + rp->done, rp->count - rp->done, rp->pass_max),
+		if (run_pass(rp,
+			     pass_take(rp->queue + rp->done, rp->count - rp->done, rp->pass_max),
 			     err) < 0 ||
 		    set_flags(rp, previous, rp->count, err) < 0)
 			return -1;

@@ -21,10 +21,10 @@ struct replacer *replacer_open(struct clickhouse *db, struct state *state,
 
 struct replacer_options {
 	/*
-	 * For a source whose messages keep their places (a partition, a resumed file): the name under
-	 * which to record the last REPLACER_JOURNAL_MAX that were applied, so that repeats are skipped.
-	 * Without one, repeating a run is still harmless, unless it moves events into a group that it
-	 * has emptied before.
+	 * For a source whose messages keep their places (a partition, a resumed file): the name
+	 * under which to record the last REPLACER_JOURNAL_MAX that were applied, so that repeats
+	 * are skipped. Without one, repeating a run is still harmless, unless it moves events into
+	 * a group that it has emptied before.
 	 */
 	const char *journal;
 
@@ -53,7 +53,8 @@ int replacer_add(struct replacer *replacer, const struct message *message, struc
  */
 int replacer_apply(struct replacer *replacer, struct error *err);
 
-/* Instead of applying the queue, append each one's SQL and the number of rows it would touch now. */
+/* Instead of applying the queue, append each one's SQL and the number of rows it would touch now.
+ */
 int replacer_explain(struct replacer *replacer, struct buf *out, struct error *err);
 
 /* Empty the queue. */
@@ -66,7 +67,8 @@ void replacer_drop(struct replacer *replacer);
 int replacer_finish(struct replacer *replacer, struct error *err);
 
 /* The query_id of a replacer's statements on a shard; NULL if memory runs out. */
-const char *replacer_query_id(struct arena *arena, const struct ch *shard, const struct table *table);
+const char *replacer_query_id(struct arena *arena, const struct ch *shard,
+			      const struct table *table);
 
 /* NULL is allowed.  What is still queued is dropped. */
 void replacer_close(struct replacer *replacer);

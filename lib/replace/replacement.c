@@ -25,9 +25,20 @@ enum field {
 
 /* In the order of their bits. */
 static const char *const field_names[] = {
-	"project_id", "group_ids", "previous_group_ids", "previous_group_id", "new_group_id",
-	"event_ids", "hashes", "tag", "datetime", "from_timestamp", "to_timestamp",
-	"old_primary_hash", "new_group_first_seen", "transaction_id",
+	"project_id",
+	"group_ids",
+	"previous_group_ids",
+	"previous_group_id",
+	"new_group_id",
+	"event_ids",
+	"hashes",
+	"tag",
+	"datetime",
+	"from_timestamp",
+	"to_timestamp",
+	"old_primary_hash",
+	"new_group_first_seen",
+	"transaction_id",
 };
 
 static const struct kind {

@@ -18,7 +18,8 @@ struct replacement {
 	bool flags; /* false if it asks for nothing at all */
 	enum flag_kind flag; /* FLAG_FINAL, or a flag for each of the groups */
 
-	/* It selects the live rows of a project that are in one of the groups, and pass the filter. */
+	/* It selects the live rows of a project that are in one of the groups, and pass the filter.
+	 */
 	uint64_t project;
 	struct ids groups; /* none means any */
 	const char *filter; /* SQL about what no replacement changes; each term follows " AND " */

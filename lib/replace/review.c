@@ -24,7 +24,8 @@ static bool add_query(struct buf *sql, const struct table *table, struct flags f
 	buf_adds(sql, "SELECT DISTINCT project_id, group_id FROM ");
 	sql_add_identifier(sql, table->local_name);
 	buf_adds(sql, " FINAL WHERE NOT deleted AND (project_id, group_id) IN [");
-	for (const struct flag *flag = flags.items; flag && flag < flags.items + flags.count; flag++)
+	for (const struct flag *flag = flags.items; flag && flag < flags.items + flags.count;
+	     flag++)
 		if (flag->kind == kind)
 			buf_printf(sql, "%s(%" PRIu64 ", %" PRIu64 ")", count++ ? ", " : "",
 				   flag->project, flag->group);
@@ -38,7 +39,8 @@ static const char *pair_key(struct arena *arena, uint64_t project, uint64_t grou
 }
 
 int review_find_alive(const struct table *table, struct ch_list shards, struct flags flags,
-		      enum flag_kind kind, struct arena *arena, struct flags *alive, struct error *err)
+		      enum flag_kind kind, struct arena *arena, struct flags *alive,
+		      struct error *err)
 {
 	struct buf sql = BUF_INIT;
 	bool needed = add_query(&sql, table, flags, kind);
@@ -73,7 +75,8 @@ static void add_excess(struct flags flags, struct arena *arena, struct flags *wr
 		size_t stale = 0;
 
 		for (end = start;
-		     end < flags.count && flags.items[end].project == flags.items[start].project; end++)
+		     end < flags.count && flags.items[end].project == flags.items[start].project;
+		     end++)
 			stale += flags.items[end].kind == FLAG_STALE;
 		for (size_t i = start; stale > FLAGS_MAX_STALE && i < end; i++)
 			if (flags.items[i].kind == FLAG_STALE)
@@ -89,7 +92,8 @@ static int exchange(struct state *state, const char *name, struct flags wrong, s
 	for (size_t i = 0; i < wrong.count; i++)
 		if (!i || wrong.items[i].project != wrong.items[i - 1].project)
 			flags_push(&finals, arena,
-				   (struct flag){ wrong.items[i].project, 0, FLAG_FINAL, "end_merge" });
+				   (struct flag){ wrong.items[i].project, 0, FLAG_FINAL,
+						  "end_merge" });
 	if (arena->failed)
 		return error_oom(err);
 	if (flags_set(state, name, finals, err) < 0 || flags_clear(state, name, wrong, err) < 0)

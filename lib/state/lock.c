@@ -119,6 +119,7 @@ static int refuse(const struct state_lock *lock, const struct lease *lease, stru
 	str_split(&rest, ' ', &host);
 	error_set(err, ST_SERVICE, "the lock \"%s\" is held by process %.*s on %.*s", lock->name,
 		  STR_ARG(pid), STR_ARG(host));
+	err->kind = "locked";
 	return error_hint(err, "Wait for it to end.  If it has died, the lock is free within %d s.",
 			  STATE_LEASE_SECONDS);
 }

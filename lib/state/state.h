@@ -51,7 +51,7 @@ int state_delete(struct state *state, const char *key, const char *field, struct
 
 /*
  * Take the lock of this name, waiting up to wait_ms for it.  On failure return NULL, with a
- * message that names the holder if there is one.
+ * message that names the holder if there is one; the error's kind is then "locked".
  *
  * A lock is a lease that a thread renews.  It frees itself at once if its holder has died on the
  * same machine as the next taker, and otherwise STATE_LEASE_SECONDS after the last renewal.
