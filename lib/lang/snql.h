@@ -8,6 +8,8 @@
 enum snql_flag {
 	SNQL_STRICT = 1 << 0, /* exactly the syntax of Sentry's routes */
 	SNQL_LINES = 1 << 1, /* print each clause on a line of its own */
+	SNQL_AS_WRITTEN =
+		1 << 2, /* print what its text names as that text; for a parser's tree only */
 };
 
 /*

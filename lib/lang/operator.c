@@ -1,0 +1,39 @@
+#include "lang/operator.h"
+
+const struct operator_syntax operators[] = {
+	{ "AND", "and", PREC_AND },
+	{ "==", "equals", PREC_COMPARE, .strict_hint = "Write \"=\"." },
+	{ "=", "equals", PREC_COMPARE },
+	{ ">=", "greaterOrEquals", PREC_COMPARE },
+	{ "<=", "lessOrEquals", PREC_COMPARE },
+	{ "<>", "notEquals", PREC_COMPARE, .strict_hint = "Write \"!=\"." },
+	{ "<", "less", PREC_COMPARE },
+	{ "IN", "in", PREC_COMPARE },
+	{ "OR", "or", PREC_OR },
+	{ ">", "greater", PREC_COMPARE },
+	{ "!=", "notEquals", PREC_COMPARE },
+	{ "NOT IN", "notIn", PREC_COMPARE },
+	{ "LIKE", "like", PREC_COMPARE },
+	{ "NOT LIKE", "notLike", PREC_COMPARE },
+	{ "IS NULL", "isNull", PREC_COMPARE, .postfix = true },
+	{ "IS NOT NULL", "isNotNull", PREC_COMPARE, .postfix = true },
+	{ "BETWEEN", "and", PREC_COMPARE, .strict_hint = "Write two comparisons." },
+	{ "+", "plus", PREC_ADD },
+	{ "-", "minus", PREC_ADD },
+	{ "*", "multiply", PREC_MULTIPLY },
+	{ "/", "divide", PREC_MULTIPLY },
+	{ "%", "modulo", PREC_MULTIPLY, .strict_hint = "Write modulo(a, b)." },
+	{ 0 },
+};
+
+const struct operator_syntax *operator_for(const struct expr *e)
+{
+	for (const struct operator_syntax *op = operators; op->text; op++) {
+		if (op->strict_hint || !expr_is_call(e, op->function))
+			continue;
+		if (op->precedence <= PREC_AND)
+			return e->args.len >= 2 ? op : NULL;
+		return e->args.len == (op->postfix ? 1 : 2) ? op : NULL;
+	}
+	return NULL;
+}
