@@ -13,6 +13,10 @@
  */
 extern const struct cli_option queries_options[];
 
+/* Set this to get the text of each request unparsed, with its query NULL unless a record held it.
+ */
+extern bool queries_unparsed;
+
 struct query_input {
 	struct request
 		request; /* parsed, and with the options applied; all zero for a plan record */

@@ -1,5 +1,6 @@
 #include "lang/lang.h"
 
+#include "lang/mql.h"
 #include "lang/snql.h"
 
 static int apply_sentry_limit(struct query *q, struct error *err)
@@ -12,9 +13,24 @@ static int apply_sentry_limit(struct query *q, struct error *err)
 	return 0;
 }
 
+static struct query *parse_mql(struct arena *arena, const struct request *req, struct error *err)
+{
+	struct mql_context context;
+	struct mql *mql = mql_parse(arena, req->source.text, req->strict, err);
+
+	if (!mql || mql_context_read(arena, req->mql_context, &context, err) < 0)
+		return NULL;
+	context.dataset = req->dataset;
+	return mql_query(arena, mql, &context, err);
+}
+
 int lang_parse(struct arena *arena, struct request *req, struct error *err)
 {
-	req->query = snql_parse(arena, req->source.text, req->strict ? SNQL_STRICT : 0, err);
+	if (req->language == LANGUAGE_MQL)
+		req->query = parse_mql(arena, req, err);
+	else
+		req->query =
+			snql_parse(arena, req->source.text, req->strict ? SNQL_STRICT : 0, err);
 	if (req->query && (!req->strict || apply_sentry_limit(req->query, err) == 0))
 		return 0;
 	if (err->status == ST_REJECTED)

@@ -67,7 +67,8 @@ const char *scan_skip(const struct scanner *s, const char *p)
 {
 	size_t len;
 
-	while ((len = space_length(p, s->end)) || (!s->strict && (len = comment_length(p, s->end))))
+	while ((len = space_length(p, s->end)) ||
+	       (s->comments && (len = comment_length(p, s->end))))
 		p += len;
 	return p;
 }
@@ -88,7 +89,7 @@ void scan_init(struct scanner *s, struct arena *arena, struct str text, bool str
 {
 	const char *start = text.p ? text.p : "";
 
-	*s = (struct scanner){ arena, err, start, start + text.len, start, start, strict };
+	*s = (struct scanner){ arena, err, start, start + text.len, start, start, strict, !strict };
 	if (text.len > REQUEST_MAX_TEXT)
 		scan_fail(s, (struct span){ 0, 1 }, NULL,
 			  "query is longer than the limit of %d MiB", REQUEST_MAX_TEXT >> 20);
@@ -146,7 +147,7 @@ void *scan_expected(struct scanner *s, const char *what)
 
 	if (s->p == s->end)
 		return scan_fail(s, at, NULL, "expected %s, found the end of the query", what);
-	if (comment_length(s->p, s->end))
+	if (s->strict && comment_length(s->p, s->end))
 		hint = "Strict syntax has no comments.";
 	else if (*s->p & 0x80)
 		hint = "Only ASCII may stand outside quotes, and the quotes must be plain ones.";

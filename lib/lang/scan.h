@@ -16,7 +16,8 @@ struct scanner {
 	const char *start, *end;
 	const char *p; /* the next token */
 	const char *last; /* the end of the one before */
-	bool strict; /* refuse what only people write, comments first of all */
+	bool strict; /* refuse what only people write */
+	bool comments; /* skip them as white space; at first, unless strict */
 	bool failed;
 	unsigned depth, terms;
 };

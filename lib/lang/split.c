@@ -1,0 +1,117 @@
+#include "lang/split.h"
+
+#include "lang/literal.h"
+
+/* The longest thing that must be seen whole to be told apart: a character, or "--1". */
+enum { LOOKAHEAD = 3 };
+
+/* The length of the comment at p, or 0; all the rest if it has not ended there. */
+static size_t whole_comment(const char *p, const char *end)
+{
+	size_t len = comment_length(p, end);
+
+	return !len && end - p >= 2 && !memcmp(p, "/*", 2) ? (size_t)(end - p) : len;
+}
+
+size_t split_gap(struct str text, bool ended, bool *undecided)
+{
+	const char *p = text.p, *end = p + text.len;
+	size_t len;
+
+	for (;; p += len) {
+		struct str rest = { p, (size_t)(end - p) };
+
+		len = *(rest.len ? p : "") == ';' ? 1 : space_length(p, end);
+		if (len || (len = rest.len - str_skip_bom(rest).len))
+			continue;
+		*undecided = !ended && (rest.len < LOOKAHEAD || whole_comment(p, end) == rest.len);
+		if (*undecided || !(len = comment_length(p, end)))
+			return (size_t)(p - text.p);
+	}
+}
+
+/*
+ * A JSON object ends at its closing brace.  A broken one ends before the next line that starts
+ * another, unless a value is due there, so that it does not take the good ones with it.
+ */
+static size_t split_json(struct splitter *sp, struct str text)
+{
+	const char *p = text.p + sp->scanned, *end = text.p + text.len;
+
+	for (const char *next; p < end; p = next) {
+		next = p + 1;
+		if (*p == '"') {
+			const char *close = literal_end(p, end);
+			const char *newline = memchr(p, '\n', (size_t)((close ? close : end) - p));
+
+			if (!(next = newline ? newline : close))
+				break;
+		} else if (*p == '\n') {
+			if (next == end)
+				break;
+			if (*next == '{' && !strchr(",[:", p[-1]))
+				return (size_t)(p - text.p);
+		} else if (*p == '{') {
+			sp->depth++;
+		} else if (*p == '}' && !--sp->depth) {
+			return (size_t)(next - text.p);
+		}
+	}
+	sp->scanned = (size_t)(p - text.p);
+	return 0;
+}
+
+/* Where a key in brackets ends: it may hold quotes and ";".  NULL if that is not known yet. */
+static const char *key_end(const char *open, const char *end)
+{
+	const char *p = open + 1;
+
+	if (p < end && *p == '\'')
+		return p;
+	while (p < end && *p != ']' && *p != '[' && *p != '\n')
+		p++;
+	return p == end ? NULL : *p == ']' ? p : open + 1;
+}
+
+/* Where the piece of a query at p ends, or NULL if that is not known yet. */
+static const char *piece_end(struct splitter *sp, const char *p, const char *end)
+{
+	bool is_mql = sp->language == LANGUAGE_MQL;
+	size_t len;
+
+	if (*p == (is_mql ? '"' : '\'') || (*p == '`' && !sp->depth))
+		return literal_end(p, end);
+	if (!is_mql && *p == '[' && char_is(p[-1], CHARS_COLUMN))
+		return key_end(p, end);
+	if (is_mql && (*p == '{' || *p == '}'))
+		sp->depth = *p == '{';
+	if (sp->depth || (*p != '-' && *p != '/' && *p != '#'))
+		return p + 1;
+	len = whole_comment(p, end);
+	if (p + len == end || (end - p < LOOKAHEAD && !memchr(p, ';', (size_t)(end - p))))
+		return NULL;
+	return p + (len ? len : 1);
+}
+
+static size_t split_query(struct splitter *sp, struct str text)
+{
+	/* No query starts with a bracket or a quote. */
+	const char *p = text.p + (sp->scanned ? sp->scanned : 1), *end = text.p + text.len, *next;
+
+	for (; p < end; p = next) {
+		/* Within MQL's braces, a bare value may hold ";". */
+		if (*p == ';' && (!sp->depth || p + 1 == end || space_length(p + 1, end)))
+			return (size_t)(p - text.p);
+		if (!(next = piece_end(sp, p, end)))
+			break;
+	}
+	sp->scanned = (size_t)(p - text.p);
+	return 0;
+}
+
+size_t split_item(struct splitter *sp, struct str text, bool ended)
+{
+	size_t len = *text.p == '{' ? split_json(sp, text) : split_query(sp, text);
+
+	return !len && ended ? text.len : len;
+}
