@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/number.h"
 
@@ -15,6 +16,8 @@ rd_kafka_resp_err_t offsets_commit(const struct membership *member, int partitio
 	rd_kafka_topic_partition_t *entry;
 	rd_kafka_resp_err_t code;
 
+	if (member->options->observe)
+		return RD_KAFKA_RESP_ERR_NO_ERROR;
 	/* A group that has emptied would accept this commit, as one from outside the group. */
 	if (rd_kafka_assignment_lost(member->handle))
 		return RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST;
@@ -29,6 +32,19 @@ rd_kafka_resp_err_t offsets_commit(const struct membership *member, int partitio
 		code = entry->err;
 	rd_kafka_topic_partition_list_destroy(list);
 	return code;
+}
+
+int offsets_claim(struct membership *member, const rd_kafka_topic_partition_list_t *list,
+		  struct error *err)
+{
+	int count = list ? list->cnt : member->npartitions;
+
+	free(member->claims);
+	member->claims = calloc((size_t)count + 1, sizeof(struct claim));
+	member->nclaims = member->claims ? count : 0;
+	for (int i = 0; i < member->nclaims; i++)
+		member->claims[i].partition = list ? list->elems[i].partition : i;
+	return member->claims ? 0 : error_oom(err);
 }
 
 static struct str note_of(const rd_kafka_topic_partition_t *entry)
@@ -93,7 +109,6 @@ static rd_kafka_resp_err_t find_start(const struct membership *member, struct cl
 	rd_kafka_resp_err_t code = entry->err;
 
 	claim->start = stored;
-	claim->moved = false;
 	snprintf(claim->note, sizeof(claim->note), "%.*s", STR_ARG(note_of(entry)));
 	if (code || (stored >= 0 && !check))
 		return code;
@@ -115,8 +130,7 @@ static rd_kafka_resp_err_t find_start(const struct membership *member, struct cl
 		return code;
 
 	code = offsets_commit(member, claim->partition, claim->start, claim->note);
-	claim->moved = stored >= 0;
-	if (!code && claim->moved)
+	if (!code && stored >= 0)
 		report_move(member, claim, stored);
 	return code;
 }
@@ -134,6 +148,8 @@ rd_kafka_resp_err_t offsets_find(struct membership *member, struct error *err)
 		return code;
 	if (!member->npartitions)
 		return RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
+	if (member->options->observe && !member->nclaims && offsets_claim(member, NULL, err) < 0)
+		return RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET;
 	for (int i = 0; i < member->nclaims; i++) {
 		if (member->claims[i].partition >= member->npartitions)
 			return RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;

@@ -16,7 +16,6 @@ struct claim {
 	int64_t start;
 	int64_t end; /* with stop_at_end */
 	char note[NOTE_MAX];
-	bool moved;
 };
 
 struct membership {
@@ -27,6 +26,10 @@ struct membership {
 	int nclaims;
 	int npartitions; /* of the topic */
 };
+
+/* Replace the claims with these partitions; NULL stands for all. */
+int offsets_claim(struct membership *member, const rd_kafka_topic_partition_list_t *list,
+		  struct error *err);
 
 /* Wait for the broker's answer, however long that takes: a late commit could undo a later one. */
 rd_kafka_resp_err_t offsets_commit(const struct membership *member, int partition, int64_t offset,

@@ -36,6 +36,7 @@ enum read_kind {
 	READ_START, /* a part starts, or starts over, at its committed position */
 	READ_CAUGHT_UP, /* a partition has no more messages for now; a file has ended */
 	READ_REVOKING, /* all parts are being taken away; commits may work until the next call */
+	READ_RESTARTING, /* an offset has expired, and reader_restart() has been done */
 	READ_END,
 };
 
@@ -53,7 +54,6 @@ struct reading {
 	/* With READ_START only. */
 	const char *note; /* what was committed with the position, or "" */
 	int nparts; /* of the whole topic, whoever reads them; 1 for a file */
-	bool moved; /* the committed position no longer exists, and reading starts elsewhere */
 };
 
 /*
@@ -157,6 +157,8 @@ struct topic_options {
 	 */
 	enum offset_reset reset;
 
+	bool observe; /* read every partition from the group's offsets, but neither join nor commit
+		       */
 	bool stop_at_end; /* READ_END once every part has reached what was its end at first */
 	int64_t patience_ms; /* fail once trouble has lasted this long; 0 waits for ever */
 	int max_poll_interval_ms; /* 0 for five minutes */

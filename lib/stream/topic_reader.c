@@ -144,13 +144,8 @@ static void topic_restart(struct reader *reader)
 static int on_assignment(struct topic_reader *t, const rd_kafka_topic_partition_list_t *list,
 			 struct error *err)
 {
-	free(t->member.claims);
-	t->member.nclaims = 0;
-	t->member.claims = calloc((size_t)list->cnt + 1, sizeof(struct claim));
-	if (!t->member.claims)
-		return error_oom(err);
-	for (int i = 0; i < list->cnt; i++)
-		t->member.claims[t->member.nclaims++].partition = list->elems[i].partition;
+	if (offsets_claim(&t->member, list, err) < 0)
+		return -1;
 	fetch_claims(t, 0);
 	t->phase = FINDING;
 	t->retry_ms = 0;
@@ -189,8 +184,7 @@ static enum read_kind announce(struct topic_reader *t, struct reading *got)
 	*got = (struct reading){ .part = claim->partition,
 				 .next.at = claim->start,
 				 .note = claim->note,
-				 .nparts = t->member.npartitions,
-				 .moved = claim->moved };
+				 .nparts = t->member.npartitions };
 	return READ_START;
 }
 
@@ -323,7 +317,7 @@ static enum read_kind on_partition_event(struct topic_reader *t, struct reading 
 	if (m->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET && claim) {
 		claim->out_of_range = true;
 		topic_restart(&t->base);
-		return READ_IDLE;
+		return READ_RESTARTING;
 	}
 	return on_error(t, m->err, rd_kafka_message_errstr(m), err) < 0 ? READ_FAILED : READ_IDLE;
 }
@@ -396,8 +390,8 @@ static int subscribe(struct topic_reader *t, struct error *err)
 {
 	rd_kafka_topic_partition_list_t *topics = rd_kafka_topic_partition_list_new(1);
 	rd_kafka_t *handle = t->member.handle;
+	rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
 	const uint64_t one = 1;
-	rd_kafka_resp_err_t code;
 
 	rd_kafka_poll_set_consumer(handle);
 	t->events = rd_kafka_queue_get_consumer(handle);
@@ -405,7 +399,10 @@ static int subscribe(struct topic_reader *t, struct error *err)
 	rd_kafka_queue_io_event_enable(t->events, t->base.wake_fd, &one, sizeof(one));
 	rd_kafka_queue_io_event_enable(t->messages, t->base.wake_fd, &one, sizeof(one));
 	rd_kafka_topic_partition_list_add(topics, t->options.topic, RD_KAFKA_PARTITION_UA);
-	code = rd_kafka_subscribe(handle, topics);
+	if (t->options.observe)
+		t->phase = FINDING;
+	else
+		code = rd_kafka_subscribe(handle, topics);
 	rd_kafka_topic_partition_list_destroy(topics);
 	return code ? error_set(err, ST_USAGE, "%s: %s", t->subject, rd_kafka_err2str(code)) : 0;
 }

@@ -1,0 +1,249 @@
+/* The jobs of one process: their threads, their share of memory, and the watch over them. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/settings.h"
+#include "base/time.h"
+#include "catalog/cluster.h"
+#include "consume/job.h"
+#include "consume/resume.h"
+
+#define MIB ((size_t)1 << 20)
+
+enum {
+	WATCH_MS = 250,
+	BATCH_MESSAGES = 200000,
+	/* In seconds of watching, so that a pause of the whole process does not count. */
+	UNHEALTHY_AFTER = 30,
+	DEAD_AFTER = 600,
+};
+
+struct worker {
+	struct job job;
+	struct consumer *consumer;
+	pthread_t thread;
+	bool started;
+	bool closing; /* under the commons' lock: its reader may be gone */
+	atomic_bool ended;
+	unsigned turns_seen, still_for;
+};
+
+struct consumer {
+	struct commons commons;
+	struct resume resume;
+	int wake_fd;
+	int64_t checked_ms;
+	struct trouble health_trouble;
+	struct error failure; /* the first, under the commons' lock */
+	bool stuck;
+	size_t nworkers;
+	struct worker workers[];
+};
+
+/* A batch on its way takes twice its weight: once as columns, and once as it is sent. */
+static void set_limits(struct commons *c)
+{
+	const struct consume_options *options = c->options;
+	bool inserts = options->output == OUTPUT_CLICKHOUSE;
+	size_t usual = !inserts		     ? 4 * MIB
+		       : options->ntasks > 1 ? 8 * MIB
+		       : options->kafka	     ? 16 * MIB
+					     : 24 * MIB;
+
+	c->batch_bytes = options->batch_bytes ? options->batch_bytes : usual;
+	c->batch_messages = options->batch_messages ? options->batch_messages : BATCH_MESSAGES;
+	c->job_bytes = c->batch_bytes * (options->kafka && options->ntasks == 1 ? 4 : 2);
+	c->most_bytes = c->job_bytes * (options->ntasks > 1 ? 2 : 1);
+	c->spare_bytes = options->ntasks > 1 ? MIB / 4 : c->job_bytes;
+}
+
+/* Whatever decides which rows a message gives, and where they go. */
+static uint64_t recipe(struct catalog *catalog)
+{
+	const struct clusters *clusters = catalog_clusters(catalog);
+	const char *texts[] = { PACKAGE_VERSION, setting("SENTRY_EVENT_RETENTION_DAYS", "") };
+	uint64_t hash = catalog_fingerprint(catalog);
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		hash = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), hash);
+	for (size_t i = 0; i < clusters->count; i++)
+		hash = XXH3_64bits_withSeed(&clusters->list[i].nshards, sizeof(unsigned), hash);
+	return hash;
+}
+
+static void *work(void *arg)
+{
+	struct worker *worker = arg;
+	struct consumer *consumer = worker->consumer;
+	struct error err = ERROR_INIT;
+
+	if (job_run(&worker->job, &err) < 0)
+		consumer_stop(consumer);
+	pthread_mutex_lock(&consumer->commons.lock);
+	if (!consumer->failure.status)
+		consumer->failure = err;
+	worker->closing = true;
+	pthread_mutex_unlock(&consumer->commons.lock);
+	job_release(&worker->job);
+	worker->ended = true;
+	eventfd_write(consumer->wake_fd, 1);
+	return NULL;
+}
+
+static int open_jobs(struct consumer *consumer, struct error *err)
+{
+	const struct consume_options *options = consumer->commons.options;
+	const struct storage *storage = options->tasks->storage;
+	const struct bookmarks *bookmarks = options->resume ? &consumer->resume.bookmarks : NULL;
+
+	if (consumer->wake_fd < 0)
+		return error_errno(err, "cannot make an eventfd");
+	if (bookmarks && resume_init(&consumer->resume, options->state,
+				     storage ? storage->name : "", options->resume, err) < 0)
+		return -1;
+	for (size_t i = 0; i < options->ntasks; i++) {
+		struct worker *worker = &consumer->workers[consumer->nworkers++];
+
+		worker->consumer = consumer;
+		if (job_open(&worker->job, &consumer->commons, &options->tasks[i], bookmarks, err) <
+		    0)
+			return -1;
+	}
+	return 0;
+}
+
+static int start_jobs(struct consumer *consumer, struct error *err)
+{
+	for (struct worker *w = consumer->workers; w < consumer->workers + consumer->nworkers;
+	     w++) {
+		errno = pthread_create(&w->thread, NULL, work, w);
+		if (errno)
+			return error_errno(err, "cannot start a thread");
+		w->started = true;
+	}
+	return 0;
+}
+
+struct consumer *consumer_start(const struct consume_options *options, struct error *err)
+{
+	struct consumer *consumer =
+		calloc(1, sizeof(*consumer) + options->ntasks * sizeof(struct worker));
+
+	if (!consumer) {
+		error_oom(err);
+		return NULL;
+	}
+	consumer->commons.options = options;
+	consumer->commons.recipe = recipe(options->catalog);
+	pthread_mutex_init(&consumer->commons.lock, NULL);
+	set_limits(&consumer->commons);
+	consumer->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (open_jobs(consumer, err) < 0 || start_jobs(consumer, err) < 0) {
+		consumer->commons.stopping = true;
+		consumer_close(consumer);
+		return NULL;
+	}
+	return consumer;
+}
+
+void consumer_stop(struct consumer *consumer)
+{
+	consumer->commons.stopping = true;
+	eventfd_write(consumer->wake_fd, 1);
+}
+
+static void wake_jobs(struct consumer *consumer)
+{
+	pthread_mutex_lock(&consumer->commons.lock);
+	for (size_t i = 0; i < consumer->nworkers; i++)
+		if (!consumer->workers[i].closing)
+			reader_wake(consumer->workers[i].job.reader);
+	pthread_mutex_unlock(&consumer->commons.lock);
+}
+
+/* The probe deletes the file, and fails if it finds none. */
+static void show_health(struct consumer *consumer)
+{
+	const struct consume_options *options = consumer->commons.options;
+	int fd = open(options->health_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+
+	if (fd < 0 || futimens(fd, NULL) < 0)
+		trouble_report(&consumer->health_trouble, 0, &options->reporter,
+			       "cannot write %s: %s", options->health_path, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+}
+
+static int check_pulses(struct consumer *consumer, struct error *err)
+{
+	bool healthy = true;
+
+	for (struct worker *w = consumer->workers; w < consumer->workers + consumer->nworkers;
+	     w++) {
+		unsigned turns = w->job.turns;
+
+		w->still_for = w->ended || turns != w->turns_seen ? 0 : w->still_for + 1;
+		w->turns_seen = turns;
+		healthy &= w->still_for < UNHEALTHY_AFTER;
+		if (w->still_for >= DEAD_AFTER) {
+			consumer->stuck = true;
+			return error_set(err, ST_SERVICE, "%s: its thread has been stuck for %d s",
+					 w->job.name, DEAD_AFTER);
+		}
+	}
+	if (healthy && consumer->commons.options->health_path)
+		show_health(consumer);
+	return 0;
+}
+
+int consumer_watch(struct consumer *consumer, struct error *err)
+{
+	eventfd_t count;
+
+	if (monotonic_ms() - consumer->checked_ms >= 1000) {
+		consumer->checked_ms = monotonic_ms();
+		if (check_pulses(consumer, err) < 0)
+			return -1;
+	}
+	if (poll(&(struct pollfd){ consumer->wake_fd, POLLIN }, 1, WATCH_MS) > 0 &&
+	    eventfd_read(consumer->wake_fd, &count) == 0)
+		wake_jobs(consumer);
+	for (size_t i = 0; i < consumer->nworkers; i++)
+		if (!consumer->workers[i].ended)
+			return 1;
+	*err = consumer->failure;
+	return err->status ? -1 : 0;
+}
+
+struct books consumer_books(struct consumer *consumer)
+{
+	struct books books;
+
+	pthread_mutex_lock(&consumer->commons.lock);
+	books = consumer->commons.books;
+	pthread_mutex_unlock(&consumer->commons.lock);
+	return books;
+}
+
+bool consumer_close(struct consumer *consumer)
+{
+	if (consumer->stuck)
+		return false;
+	for (struct worker *w = consumer->workers; w < consumer->workers + consumer->nworkers; w++)
+		if (w->started)
+			pthread_join(w->thread, NULL);
+		else
+			job_release(&w->job);
+	resume_release(&consumer->resume);
+	if (consumer->wake_fd >= 0)
+		close(consumer->wake_fd);
+	pthread_mutex_destroy(&consumer->commons.lock);
+	free(consumer);
+	return true;
+}

@@ -1,0 +1,358 @@
+#include "consume/delivery.h"
+
+#include <stdio.h>
+
+#include "base/time.h"
+#include "batch/batch.h"
+#include "batch/block.h"
+#include "clickhouse/quarantine.h"
+#include "consume/notices.h"
+#include "consume/sift.h"
+#include "consume/target.h"
+#include "ingest/accepted.h"
+
+enum { REPORTS_A_MINUTE = 100 };
+
+enum step {
+	STEP_CHECK,
+	STEP_QUEUE,
+	STEP_REJECTS,
+	STEP_ROWS,
+	STEP_REPLACEMENTS,
+	STEP_COMMIT_LOG,
+	STEPS
+};
+
+static int open_file(struct writer **writer, const char *path, struct error *err)
+{
+	return path && !(*writer = writer_open_file(path, err)) ? -1 : 0;
+}
+
+static int open_topic(struct delivery *d, struct writer **writer, struct kafka *kafka,
+		      const char *topic, struct error *err)
+{
+	if (*writer || !topic || d->options->output != OUTPUT_CLICKHOUSE)
+		return 0;
+	*writer = writer_open_topic(kafka ? kafka : d->options->kafka, topic, err);
+	return *writer ? 0 : -1;
+}
+
+int delivery_init(struct delivery *d, const struct consume_options *options,
+		  const struct consume_task *task, size_t spare_bytes, struct error *err)
+{
+	*d = (struct delivery){ options, task, spare_bytes };
+	if (open_file(&d->rejects, options->rejects_path, err) < 0 ||
+	    open_file(&d->replacements, options->replacements_path, err) < 0 ||
+	    open_topic(d, &d->replacements, options->replacement_kafka, task->replacement_topic,
+		       err) < 0 ||
+	    open_topic(d, &d->commit_log, options->commit_log_kafka, task->commit_log_topic, err) <
+		    0 ||
+	    open_topic(d, &d->outcomes, options->outcomes_kafka, task->outcomes_topic, err) < 0 ||
+	    open_topic(d, &d->dead_letters, NULL, task->dead_letter_topic, err) < 0)
+		return -1;
+	return 0;
+}
+
+void delivery_release(struct delivery *d)
+{
+	writer_close(d->rejects);
+	writer_close(d->dead_letters);
+	writer_close(d->replacements);
+	writer_close(d->commit_log);
+	writer_close(d->outcomes);
+	replacer_close(d->replacer);
+	buf_release(&d->body);
+	buf_release(&d->encoded);
+}
+
+int delivery_finish(struct delivery *d, struct error *err)
+{
+	return d->replacer ? replacer_finish(d->replacer, err) : 0;
+}
+
+struct parcel_rules delivery_rules(const struct delivery *d, const struct route *route)
+{
+	bool loads_files = d->options->output == OUTPUT_CLICKHOUSE && !d->options->kafka;
+	bool applies = loads_files && !d->replacements && route->storage;
+
+	/* Kafka can be read again in the rare case that the messages are needed; a pipe cannot. */
+	return (struct parcel_rules){ .keeps_messages = loads_files,
+				      .keeps_times = d->commit_log != NULL,
+				      .takes_replacements = d->replacements || applies,
+				      .ends_at_replacements = applies };
+}
+
+/* A failure that was not ClickHouse's word, such as a lack of memory, will not pass. */
+static enum outcome after_failure(const struct ch_reply *reply)
+{
+	return reply->failure == CH_OK ? OUTCOME_FAILED : OUTCOME_LATER;
+}
+
+static enum outcome flush(struct writer *writer, struct error *err)
+{
+	if (writer_flush(writer, err) == 0)
+		return OUTCOME_DELIVERED;
+	return err->code ? OUTCOME_LATER : OUTCOME_FAILED;
+}
+
+static enum outcome check_tables(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	const struct consume_options *options = d->options;
+	struct route *route = parcel->route;
+	struct ch_reply reply = { 0 };
+
+	if (options->output != OUTPUT_CLICKHOUSE || !route->storage || route->checked)
+		return OUTCOME_DELIVERED;
+	if (target_check(options->db, route->storage, &reply, err) == 0) {
+		route->checked = true;
+		return OUTCOME_DELIVERED;
+	}
+	/* A daemon may start before its server does, but a person wants to know at once. */
+	if (reply.failure == CH_DENIED || !(options->kafka || options->files.follow))
+		return OUTCOME_FAILED;
+	return after_failure(&reply);
+}
+
+/* The replacer checks them as they are queued, so this comes before the rejects are sent. */
+static enum outcome queue_replacements(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	if (!parcel->replacements.count || !parcel->rules.ends_at_replacements)
+		return OUTCOME_DELIVERED;
+	if (!d->replacer)
+		d->replacer = replacer_open(d->options->db, d->options->state,
+					    parcel->route->storage, err);
+	if (!d->replacer)
+		return OUTCOME_FAILED;
+	for (size_t i = 0; i < parcel->replacements.count; i++) {
+		struct kept *kept = &parcel->replacements.items[i];
+
+		if (replacer_add(d->replacer, &kept->reading.message, err) == 0)
+			continue;
+		if (err->status != ST_REJECTED ||
+		    parcel_reject(parcel, kept, err->message, err) < 0)
+			return OUTCOME_FAILED;
+		parcel->books.forwarded--;
+	}
+	return OUTCOME_DELIVERED;
+}
+
+/* Where rejects are kept, a flood of them is not repeated in the log. */
+static void report_reject(struct delivery *d, const struct kept *kept)
+{
+	const struct consume_options *options = d->options;
+	const char *kept_in = options->rejects_path ? options->rejects_path
+			      : options->db	    ? "the quarantine"
+						    : NULL;
+	struct buf place = BUF_INIT;
+
+	if (monotonic_ms() - d->minute_ms >= 60000 || !d->minute_ms) {
+		d->minute_ms = monotonic_ms();
+		d->reported = 0;
+	}
+	if (kept_in && d->reported++ >= REPORTS_A_MINUTE) {
+		if (d->reported == REPORTS_A_MINUTE + 1)
+			report(&options->reporter, "more messages are being rejected; see %s",
+			       kept_in);
+		return;
+	}
+	reading_add_place(&place, &kept->reading);
+	report(&options->reporter, "%s: %s", buf_cstr(&place), kept->cause);
+	buf_release(&place);
+}
+
+static enum outcome keep_rejects(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	char base[TOKEN_SIZE], token[TOKEN_SIZE + 48];
+	struct ch_reply reply = { 0 };
+
+	buf_reset(&d->body);
+	for (size_t i = parcel->rejects_sent; i < parcel->rejects.count; i++) {
+		const struct kept *kept = &parcel->rejects.items[i];
+		struct str storage = kept->reading.storage;
+
+		quarantine_add(&d->body, &kept->reading.message,
+			       storage.len ? storage : str_from(parcel->route->name), kept->cause,
+			       parcel->intent.clock);
+		if (buf_check(&d->body, err) < 0)
+			return OUTCOME_FAILED;
+		if (d->rejects) {
+			writer_put(d->rejects, &(struct message){ buf_str(&d->body) });
+			buf_reset(&d->body);
+		}
+	}
+	if (d->rejects)
+		return flush(d->rejects, err);
+	token_format(parcel->intent.token, base);
+	snprintf(token, sizeof(token), "%s-%zu-%zu", base, parcel->rejects_sent,
+		 parcel->rejects.count);
+	if (quarantine_store(d->options->catalog, d->options->db, buf_str(&d->body), token, &reply,
+			     err) < 0)
+		return after_failure(&reply);
+	return OUTCOME_DELIVERED;
+}
+
+/* They are only copies of what is kept already, so nothing waits for a topic that fails. */
+static void send_dead_letters(struct delivery *d, const struct parcel *parcel)
+{
+	struct error err = ERROR_INIT;
+
+	for (size_t i = parcel->rejects_sent; i < parcel->rejects.count; i++)
+		put_dead_letter(d->dead_letters, &parcel->rejects.items[i].reading.message, &err);
+	if (writer_flush(d->dead_letters, &err) < 0 || err.status)
+		trouble_report(&d->dead_letter_trouble, 0, &d->options->reporter,
+			       "%s: going on without dead letters: %s", parcel->route->name,
+			       err.message);
+	else
+		trouble_over(&d->dead_letter_trouble, &d->options->reporter,
+			     d->task->dead_letter_topic);
+}
+
+/* Before the rows: once those are in under the token, a refused one could never be added. */
+static enum outcome send_rejects(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	enum outcome outcome;
+
+	if (parcel->rejects_sent == parcel->rejects.count)
+		return OUTCOME_DELIVERED;
+	if ((d->rejects || d->options->db) &&
+	    (outcome = keep_rejects(d, parcel, err)) != OUTCOME_DELIVERED)
+		return outcome;
+	if (d->dead_letters)
+		send_dead_letters(d, parcel);
+	while (parcel->rejects_sent < parcel->rejects.count)
+		report_reject(d, &parcel->rejects.items[parcel->rejects_sent++]);
+	return OUTCOME_DELIVERED;
+}
+
+static bool is_abandoned(void *parcel)
+{
+	return ((struct parcel *)parcel)->abandoned;
+}
+
+static enum outcome after_refusal(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	struct error refusal = *err;
+	struct ch_reply reply = { 0 };
+	int found;
+
+	if (!parcel->rules.keeps_messages)
+		return OUTCOME_NEEDS_MESSAGES;
+	parcel->step = STEP_REJECTS;
+	found = sift(parcel, d->options->catalog, d->options->db, &reply, err);
+	if (found > 0)
+		return OUTCOME_AGAIN;
+	if (found < 0) {
+		error_prefix(err, "%s; while looking for the rows at fault", refusal.message);
+		return after_failure(&reply);
+	}
+	*err = refusal;
+	error_prefix(err, "the batch is refused, but no one row is at fault");
+	return OUTCOME_LATER;
+}
+
+static enum outcome insert_rows(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	char token[TOKEN_SIZE];
+	struct insert insert = { buf_str(&d->body), token, is_abandoned, parcel };
+	struct ch_reply reply = { 0 };
+
+	token_format(parcel->intent.token, token);
+	if (target_insert(d->options->db, parcel->route->storage, &insert, &reply, err) == 0)
+		return OUTCOME_DELIVERED;
+	return reply.failure == CH_REFUSED ? after_refusal(d, parcel, err) : after_failure(&reply);
+}
+
+static int emit_batch(struct delivery *d, const struct parcel *parcel, struct error *err)
+{
+	struct batch batch = { .rows = (uint32_t)parcel->block->rows };
+
+	snprintf(batch.storage, sizeof(batch.storage), "%s", parcel->route->storage->name);
+	memcpy(batch.id, parcel->intent.token, sizeof(batch.id));
+	buf_reset(&d->encoded);
+	if (batch_write(&batch, d->body.data, d->body.len, &d->encoded, err) < 0)
+		return -1;
+	return d->options->emit(buf_str(&d->encoded), err);
+}
+
+static enum outcome send_outcomes(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	struct message message = { 0 };
+	struct str lines;
+
+	if (accepted_drain(parcel->sums, &parcel->outcomes, err) < 0)
+		return OUTCOME_FAILED;
+	lines = buf_str(&parcel->outcomes);
+	if (!d->outcomes)
+		return d->options->emit(lines, err) < 0 ? OUTCOME_FAILED : OUTCOME_DELIVERED;
+	while (str_split(&lines, '\n', &message.payload))
+		writer_put(d->outcomes, &message);
+	return flush(d->outcomes, err);
+}
+
+static enum outcome send_rows(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	enum consume_output output = d->options->output;
+	int result;
+
+	if (parcel->sums)
+		return send_outcomes(d, parcel, err);
+	if (!parcel->books.rows)
+		return OUTCOME_DELIVERED;
+	buf_reset(&d->body);
+	if ((output == OUTPUT_ROWS ? block_write_json : block_write_native)(parcel->block, &d->body,
+									    err) < 0)
+		return OUTCOME_FAILED;
+	if (output == OUTPUT_CLICKHOUSE)
+		return insert_rows(d, parcel, err);
+	result = output == OUTPUT_ROWS ? d->options->emit(buf_str(&d->body), err)
+				       : emit_batch(d, parcel, err);
+	return result < 0 ? OUTCOME_FAILED : OUTCOME_DELIVERED;
+}
+
+static enum outcome send_replacements(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	if (!parcel->replacements.count)
+		return OUTCOME_DELIVERED;
+	if (parcel->rules.ends_at_replacements)
+		return replacer_apply(d->replacer, err) < 0 ? OUTCOME_LATER : OUTCOME_DELIVERED;
+	for (size_t i = 0; i < parcel->replacements.count; i++)
+		put_replacement(d->replacements, &parcel->replacements.items[i].reading.message);
+	return flush(d->replacements, err);
+}
+
+static enum outcome send_commit_record(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	if (!d->commit_log || parcel->part < 0)
+		return OUTCOME_DELIVERED;
+	if (put_commit_record(d->commit_log, parcel, &d->task->source, err) < 0)
+		return OUTCOME_FAILED;
+	return flush(d->commit_log, err);
+}
+
+static void shed(struct buf *buf, size_t spare_bytes)
+{
+	if (buf->len > spare_bytes)
+		buf_release(buf);
+}
+
+enum outcome deliver(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	static enum outcome (*const steps[STEPS])(struct delivery *, struct parcel *,
+						  struct error *) = {
+		[STEP_CHECK] = check_tables,
+		[STEP_QUEUE] = queue_replacements,
+		[STEP_REJECTS] = send_rejects,
+		[STEP_ROWS] = send_rows,
+		[STEP_REPLACEMENTS] = send_replacements,
+		[STEP_COMMIT_LOG] = send_commit_record,
+	};
+	enum outcome outcome = OUTCOME_DELIVERED;
+
+	while (parcel->step < STEPS && outcome == OUTCOME_DELIVERED) {
+		outcome = parcel->abandoned ? OUTCOME_AGAIN : steps[parcel->step](d, parcel, err);
+		parcel->step += outcome == OUTCOME_DELIVERED;
+		shed(&d->body, d->spare_bytes);
+		shed(&d->encoded, d->spare_bytes);
+	}
+	return outcome;
+}

@@ -1,0 +1,153 @@
+#include "consume/probe.h"
+
+#include <stdlib.h>
+
+#include "base/io.h"
+#include "base/sql.h"
+#include "catalog/table.h"
+#include "consume/intent.h"
+
+#define TEMPORARY "_snuba_probe"
+
+enum { TIMEOUT_MS = 60000 };
+
+struct probe {
+	struct ch *ch;
+	struct ch_reply *reply;
+	char session[TOKEN_SIZE];
+	struct arena arena;
+	const char **queries; /* each computes something of every row */
+	size_t nqueries;
+};
+
+/* As probe_try(). */
+static int run(struct probe *probe, const char *sql, struct str data, struct error *err)
+{
+	const struct ch_setting session = { "session_id", probe->session };
+	const struct ch_request request = { .sql = sql,
+					    .format = "Null",
+					    .settings = &session,
+					    .nsettings = 1,
+					    .data = data.p,
+					    .size = data.len,
+					    .consistent = true,
+					    .timeout_ms = TIMEOUT_MS };
+
+	if (!sql)
+		return error_oom(err);
+	if (ch_run(probe->ch, &request, probe->reply, err) == 0)
+		return 1;
+	return probe->reply->failure == CH_REFUSED ? 0 : -1;
+}
+
+static int run_sql(struct probe *probe, const char *sql, struct error *err)
+{
+	return run(probe, sql, (struct str){ 0 }, err);
+}
+
+/* A query that fails with no rows at all says nothing of any row, and is left out. */
+static int add_query(struct probe *probe, const char *sql, struct error *err)
+{
+	const char **slot;
+	int passed = run_sql(probe, sql, err);
+
+	if (passed < 0 && probe->reply->failure != CH_MISSING)
+		return -1;
+	if (passed <= 0)
+		return 0;
+	slot = ARENA_PUSH(&probe->arena, probe->queries, probe->nqueries);
+	if (!slot)
+		return error_oom(err);
+	*slot = sql;
+	return 0;
+}
+
+/* Add the views of a table, for whose rows source stands, and the views of what they feed. */
+static int add_views(struct probe *probe, const char *table, const char *source, int depth,
+		     struct error *err)
+{
+	struct ch_rows views;
+
+	if (target_views(probe->ch, table, &probe->arena, &views, probe->reply, err) < 0)
+		return -1;
+	for (size_t i = 0; i < views.count; i++) {
+		const char *select = ch_cell(&views, i, VIEW_SELECT);
+		const char *fed = ch_cell(&views, i, VIEW_TARGET),
+			   *at = strstr(select, VIEW_SOURCE);
+
+		if (!at)
+			continue;
+		select = arena_printf(&probe->arena, "(%.*s%s%s)", (int)(at - select), select,
+				      source, at + strlen(VIEW_SOURCE));
+		if (add_query(probe, select, err) < 0 ||
+		    (*fed && depth < VIEW_MAX_DEPTH &&
+		     add_views(probe, fed, select, depth + 1, err) < 0))
+			return -1;
+	}
+	return 0;
+}
+
+static int prepare(struct probe *probe, const struct table *table, struct error *err)
+{
+	const char *keys[] = { table->partition_by, table->order_by };
+	unsigned char random[TOKEN_BYTES];
+	struct buf sql = BUF_INIT;
+	int made;
+
+	if (io_random(random, sizeof(random), err) < 0)
+		return -1;
+	token_format(random, probe->session);
+	buf_adds(&sql, "CREATE TEMPORARY TABLE " TEMPORARY " AS ");
+	sql_add_identifier(&sql, table->local_name);
+	buf_adds(&sql, " ENGINE = Memory");
+	made = run_sql(probe, sql.failed ? NULL : buf_cstr(&sql), err);
+	buf_release(&sql);
+	if (made <= 0)
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (keys[i] &&
+		    add_query(probe,
+			      arena_printf(&probe->arena, "SELECT %s FROM " TEMPORARY, keys[i]),
+			      err) < 0)
+			return -1;
+	return add_views(probe, table->local_name, TEMPORARY, 0, err);
+}
+
+struct probe *probe_open(struct clickhouse *db, const struct storage *storage,
+			 struct ch_reply *reply, struct error *err)
+{
+	struct probe *probe = calloc(1, sizeof(*probe));
+
+	if (!probe) {
+		error_oom(err);
+		return NULL;
+	}
+	probe->reply = reply;
+	probe->ch = target_any_shard(db, storage, err);
+	if (!probe->ch || prepare(probe, storage->table, err) < 0) {
+		probe_close(probe);
+		return NULL;
+	}
+	return probe;
+}
+
+int probe_try(struct probe *probe, struct str native, struct error *err)
+{
+	int passed;
+
+	if (run_sql(probe, "TRUNCATE TEMPORARY TABLE " TEMPORARY, err) <= 0)
+		return -1;
+	passed = run(probe, "INSERT INTO " TEMPORARY " FORMAT Native", native, err);
+	for (size_t i = 0; passed > 0 && i < probe->nqueries; i++)
+		passed = run_sql(probe, probe->queries[i], err);
+	return passed;
+}
+
+/* The table goes when its session times out. */
+void probe_close(struct probe *probe)
+{
+	if (!probe)
+		return;
+	arena_release(&probe->arena);
+	free(probe);
+}

@@ -1,0 +1,146 @@
+#include "consume/target.h"
+
+#include "base/sql.h"
+#include "catalog/cluster.h"
+#include "catalog/table.h"
+
+enum {
+	/* In parts.  snuba-migrate sets ten times this, which is what replicas have by default. */
+	LEAST_WINDOW = 10000,
+	LOOK_TIMEOUT_MS = 30000,
+	INSERT_TIMEOUT_MS = 600000,
+};
+
+static int look_up(struct ch *ch, const char *sql, const char *table, struct arena *arena,
+		   struct ch_rows *rows, struct ch_reply *reply, struct error *err)
+{
+	const struct ch_setting name = { "param_table", table };
+	const struct ch_request request = { .sql = sql,
+					    .settings = &name,
+					    .nsettings = 1,
+					    .repeatable = true,
+					    .timeout_ms = LOOK_TIMEOUT_MS };
+
+	return ch_run_rows(ch, &request, arena, rows, reply, err);
+}
+
+int target_views(struct ch *ch, const char *table, struct arena *arena, struct ch_rows *views,
+		 struct ch_reply *reply, struct error *err)
+{
+	static const char sql[] =
+		"WITH concat('`?', regexpQuoteMeta(currentDatabase()), '`?[.]`?') AS here"
+		" SELECT extract(create_table_query, concat(' TO ', here, '([^ `]+)')),"
+		"  replaceRegexpAll(as_select, concat('FROM ', here, regexpQuoteMeta({table:String}),"
+		"   '\\\\b`?'), 'FROM " VIEW_SOURCE "')"
+		" FROM system.tables WHERE database = currentDatabase() AND name IN"
+		"  (SELECT arrayJoin(dependencies_table) FROM system.tables"
+		"   WHERE database = currentDatabase() AND name = {table:String})"
+		" ORDER BY name";
+
+	return look_up(ch, sql, table, arena, views, reply, err);
+}
+
+static int unfit(struct ch *ch, const char *table, const char *fault, struct ch_reply *reply,
+		 struct error *err)
+{
+	reply->failure = CH_MISSING;
+	error_set(err, ST_SERVICE, "table \"%s\" on %s %s", table, ch_name(ch), fault);
+	return error_hint(err, "Run \"snuba-migrate up\".");
+}
+
+static int check_table(struct ch *ch, const char *table, int depth, struct arena *arena,
+		       struct ch_reply *reply, struct error *err)
+{
+	static const char sql[] =
+		"WITH if(engine LIKE 'Replicated%', '', 'non_') || 'replicated_deduplication_window' AS key,"
+		"  (SELECT mapFromArrays(groupArray(name), groupArray(value)) FROM system.merge_tree_settings"
+		"   WHERE name LIKE '%replicated_deduplication_window') AS defaults"
+		" SELECT engine LIKE '%MergeTree' AND engine NOT LIKE 'Shared%', notEmpty(dependencies_table),"
+		"  coalesce(nullIf(extract(engine_full, '\\\\b' || key || ' = .?([0-9]+)'), ''), defaults[key])"
+		" FROM system.tables WHERE database = currentDatabase() AND name = {table:String}";
+	enum { STORES, HAS_VIEWS, WINDOW };
+	struct ch_rows found, views = { 0 };
+
+	if (look_up(ch, sql, table, arena, &found, reply, err) < 0)
+		return -1;
+	if (!found.count)
+		return unfit(ch, table, "does not exist", reply, err);
+	if (ch_cell_u64(&found, 0, STORES) && ch_cell_u64(&found, 0, WINDOW) < LEAST_WINDOW)
+		return unfit(ch, table,
+			     "has too small a deduplication window, so a retry could double rows",
+			     reply, err);
+	if (ch_cell_u64(&found, 0, HAS_VIEWS) && depth < VIEW_MAX_DEPTH &&
+	    target_views(ch, table, arena, &views, reply, err) < 0)
+		return -1;
+	for (size_t i = 0; i < views.count; i++) {
+		const char *fed = ch_cell(&views, i, VIEW_TARGET);
+
+		if (*fed && check_table(ch, fed, depth + 1, arena, reply, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static const struct placement *place(struct clickhouse *db, const struct storage *storage,
+				     struct error *err)
+{
+	return clusters_place(clickhouse_clusters(db), storage->set, err);
+}
+
+int target_check(struct clickhouse *db, const struct storage *storage, struct ch_reply *reply,
+		 struct error *err)
+{
+	const struct placement *placement = place(db, storage, err);
+	struct arena arena = ARENA_INIT;
+	int result = placement ? 0 : -1;
+
+	for (size_t i = 0; !result && i < placement->nslices; i++) {
+		const struct cluster *cluster = placement->slices[i];
+
+		for (size_t shard = 0; !result && shard < cluster->nshards; shard++) {
+			struct ch *ch = clickhouse_for_shard(db, cluster, shard, CH_WRITER, err);
+
+			result = ch ? check_table(ch, storage->table->local_name, 0, &arena, reply,
+						  err)
+				    : -1;
+		}
+	}
+	arena_release(&arena);
+	return result;
+}
+
+struct ch *target_any_shard(struct clickhouse *db, const struct storage *storage, struct error *err)
+{
+	const struct placement *placement = place(db, storage, err);
+
+	return placement ? clickhouse_for_shard(db, placement->slices[0], 0, CH_WRITER, err) : NULL;
+}
+
+int target_insert(struct clickhouse *db, const struct storage *storage, const struct insert *insert,
+		  struct ch_reply *reply, struct error *err)
+{
+	/* By default, ClickHouse drops a column that the table lacks without a word. */
+	static const struct ch_setting settings[] = { { "input_format_skip_unknown_fields", "0" } };
+	struct ch *ch = clickhouse_for_set(db, storage->set, CH_WRITER, err);
+	struct ch_request request = { .settings = settings,
+				      .nsettings = ARRAY_SIZE(settings),
+				      .data = insert->native.p,
+				      .size = insert->native.len,
+				      .token = insert->token,
+				      .timeout_ms = INSERT_TIMEOUT_MS,
+				      .cancelled = insert->cancelled,
+				      .arg = insert->arg };
+	struct buf sql = BUF_INIT;
+	int result;
+
+	if (!ch)
+		return -1;
+	buf_adds(&sql, "INSERT INTO ");
+	sql_add_identifier(
+		&sql, clusters_table_name(clickhouse_clusters(db), storage->table, storage->set));
+	buf_adds(&sql, " FORMAT Native");
+	request.sql = buf_cstr(&sql);
+	result = buf_check(&sql, err) < 0 ? -1 : ch_run(ch, &request, reply, err);
+	buf_release(&sql);
+	return result;
+}
