@@ -8,16 +8,16 @@
 #define PLAN_PLAN_H
 
 #include "base/buf.h"
+#include "catalog/cluster.h"
+#include "catalog/storage.h"
 #include "query/request.h"
 
-struct catalog;
-struct clusters;
-
-/* The catalog's entities, with their rules compiled.  It lives as long as the catalog. */
+/* The catalog's entities, with their rules compiled.  The catalog must outlive it. */
 struct planner;
 
 /* Entities are loaded as queries name them, so one thread only may plan, until planner_load(). */
 struct planner *planner_new(struct catalog *catalog, struct error *err);
+void planner_free(struct planner *planner);
 
 /* Load and check every dataset, entity and storage.  Then any number of threads may plan. */
 int planner_load(struct planner *planner, struct error *err);
@@ -60,7 +60,7 @@ struct plan {
  *
  * A refusal is ST_REJECTED, with a span in req->source.  Its kind is "invalid_query", "dataset"
  * for an unknown dataset, or "clickhouse", with a code, where Sentry expects ClickHouse itself to
- * refuse, as for an unknown function.  A faulty catalog has no kind.
+ * refuse, as for an unknown function.  A faulty catalog is ST_USAGE.
  */
 struct plan *plan_request(struct planner *planner, struct arena *arena, const struct request *req,
 			  const struct plan_options *options, struct error *err);
