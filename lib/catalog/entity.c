@@ -43,7 +43,8 @@ static int read_key(struct arena *arena, const struct node *node, void *item, st
 		return -1;
 	if (sides.count < 1 || sides.count > 2)
 		return node_error(node, err, "a join's key is a column, or a pair of them");
-	*(struct join_key *)item = (struct join_key){ sides.items[0], sides.items[sides.count - 1] };
+	*(struct join_key *)item =
+		(struct join_key){ sides.items[0], sides.items[sides.count - 1] };
 	return 0;
 }
 

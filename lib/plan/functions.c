@@ -36,7 +36,7 @@ static int add_document(struct functions *functions, const struct node *document
 
 	if (!document || node_read(arena, document, fields, err) < 0)
 		return -1;
-	for (uintptr_t class = FUNCTION_SCALAR; class < FUNCTION_CLASSES; class++)
+	for (uintptr_t class = FUNCTION_SCALAR; class < FUNCTION_CLASSES; class ++)
 		if (!add_names(&functions->names, arena, names[class], class) ||
 		    !add_names(&functions->suffixes[class], arena, suffixes[class], class))
 			return error_oom(err);
@@ -83,10 +83,11 @@ enum function_class function_class(const struct functions *functions, struct str
 
 	if (class)
 		return class;
-	for (class = FUNCTION_SCALAR; class < FUNCTION_CLASSES; class++) {
+	for (class = FUNCTION_SCALAR; class < FUNCTION_CLASSES; class ++) {
 		struct str stem = name;
 
-		for (int i = 0; i < MAX_SUFFIXES && drop_suffix(&functions->suffixes[class], &stem); i++)
+		for (int i = 0; i < MAX_SUFFIXES && drop_suffix(&functions->suffixes[class], &stem);
+		     i++)
 			if (listed_class(functions, stem) == class)
 				return class;
 	}

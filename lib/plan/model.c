@@ -117,7 +117,8 @@ static int add_declared(struct view *view, struct arena *arena, const struct nod
 			const struct type *stored = map_get(&view->store->columns, member);
 
 			if (member.p)
-				add_column(&view->columns, arena, member, stored ? stored : &computed);
+				add_column(&view->columns, arena, member,
+					   stored ? stored : &computed);
 		}
 	}
 	return 0;
@@ -135,7 +136,8 @@ static int add_absent(struct planner *planner, struct view *view, struct error *
 	const struct entity *entity = view->entity, *parent = entity;
 	struct arena *arena = &planner->arena;
 
-	if (entity->variant_of && !(parent = catalog_entity(planner->catalog, entity->variant_of, err)))
+	if (entity->variant_of &&
+	    !(parent = catalog_entity(planner->catalog, entity->variant_of, err)))
 		return -1;
 	for (size_t i = 0; i < parent->nvariants; i++) {
 		const struct variant *variant = &parent->variants[i];
@@ -145,7 +147,8 @@ static int add_absent(struct planner *planner, struct view *view, struct error *
 		add_words(&view->absent_columns, arena, variant->columns, variant);
 		add_words(&view->absent_functions, arena, variant->functions, variant);
 		for (size_t j = 0; j < variant->columns.count; j++)
-			add_column(&view->columns, arena, str_from(variant->columns.items[j]), &computed);
+			add_column(&view->columns, arena, str_from(variant->columns.items[j]),
+				   &computed);
 	}
 	return 0;
 }
@@ -174,7 +177,8 @@ static int add_columns(struct planner *planner, struct view *view, struct error 
 		const struct map_entry *entry = &view->rules.by_name.entries[i];
 
 		for (const struct rule *rule = entry->value; rule; rule = rule->next)
-			if (rule->pattern->kind == EXPR_COLUMN || rule->pattern->kind == EXPR_SUBSCRIPT)
+			if (rule->pattern->kind == EXPR_COLUMN ||
+			    rule->pattern->kind == EXPR_SUBSCRIPT)
 				add_column(&view->columns, arena, entry->key, &computed);
 	}
 	return add_absent(planner, view, err);
@@ -195,7 +199,8 @@ static int load_view(struct planner *planner, struct view *view, const struct en
 	struct arena *arena = &planner->arena;
 
 	view->store = planner_store(planner, str_from(via->name), err);
-	if (!view->store || rules_add(&view->rules, planner->catalog, arena, via->rewrite, err) < 0 ||
+	if (!view->store ||
+	    rules_add(&view->rules, planner->catalog, arena, via->rewrite, err) < 0 ||
 	    rules_add(&view->rules, planner->catalog, arena, entity->rewrite, err) < 0 ||
 	    add_columns(planner, view, err) < 0)
 		return node_blame(entity->node, err);
@@ -268,7 +273,8 @@ static void no_entity(const struct catalog *catalog, const char *name, struct er
 	}
 	error_set(err, ST_REJECTED, "there is no entity \"%s\"", name);
 	if (catalog_has(catalog, CATALOG_STORAGE, name))
-		error_hint(err, "That is a storage.  Name its entity, or write MATCH STORAGE(%s).", name);
+		error_hint(err, "That is a storage.  Name its entity, or write MATCH STORAGE(%s).",
+			   name);
 	else
 		suggest_hint(&near, err);
 }
@@ -297,8 +303,9 @@ static const struct model *new_model(struct planner *planner, const struct entit
 	if (!dataset)
 		return NULL;
 	if (model)
-		*model = (struct model){ entity, dataset,
-					 ARENA_ARRAY(arena, const struct view *, entity->nstorages) };
+		*model = (struct model){
+			entity, dataset, ARENA_ARRAY(arena, const struct view *, entity->nstorages)
+		};
 	for (size_t i = 0; model && i < entity->nvariants; i++) {
 		const struct variant *variant = &entity->variants[i];
 

@@ -13,7 +13,9 @@
 struct step {
 	const struct pass *pass;
 	struct rules rules;
-	struct words columns;
+	struct str *columns;
+	size_t ncolumns;
+	size_t buckets; /* of each map that it spreads */
 };
 
 /* A storage. */
@@ -41,7 +43,8 @@ struct model {
 	const struct entity *entity;
 	const char *dataset;
 	const struct view **views; /* one for each storage, or NULL until it is needed */
-	struct map column_variants, function_variants; /* to the struct variant that alone has one */
+	struct map column_variants,
+		function_variants; /* to the struct variant that alone has one */
 };
 
 struct planner {

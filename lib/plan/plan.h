@@ -24,11 +24,11 @@ int planner_load(struct planner *planner, struct error *err);
 
 /* All zero, or a NULL pointer, gives the usual plan. */
 struct plan_options {
-	const char *const *without; /* optimizers to leave out, ending in NULL */
+	unsigned without; /* bit i leaves out plan_optimizers[i] */
 	struct buf *explain; /* gets the query as each pass that changes it leaves it */
 };
 
-/* The names that `without` takes, ending in NULL.  None of these passes changes an answer. */
+/* The passes that change no answer, ending in NULL. */
 extern const char *const plan_optimizers[];
 
 struct plan {

@@ -69,7 +69,8 @@ static bool bind_one(struct match *m, struct str name, struct expr *e)
 
 static bool fits(const struct match *m, struct str variable, const struct expr *e)
 {
-	const struct type *type = e->kind == EXPR_COLUMN ? map_get(m->rewriter->types, e->name) : NULL;
+	const struct type *type =
+		e->kind == EXPR_COLUMN ? map_get(m->rewriter->types, e->name) : NULL;
 	enum type_kind kind = type ? type_base(type)->kind : TYPE_OTHER;
 
 	if (str_starts(variable, "$text"))
@@ -99,7 +100,8 @@ static bool match_list(struct match *m, struct exprs patterns, struct exprs list
 {
 	for (uint32_t i = 0; i < patterns.len; i++) {
 		if (is_rest(patterns.items[i])) {
-			struct exprs rest = { i < list.len ? list.items + i : NULL, list.len - i, 0 };
+			struct exprs rest = { i < list.len ? list.items + i : NULL, list.len - i,
+					      0 };
 
 			m->bindings[m->count++] = (struct binding){ patterns.items[i]->name, rest };
 			return true;
@@ -144,7 +146,8 @@ static const struct binding *use(struct match *m, struct str name)
 	if (b->rewritten)
 		return b;
 	for (uint32_t i = 0; i < b->values.len; i++)
-		if (exprs_push(m->rewriter->arena, &values, rewrite(m->rewriter, b->values.items[i])) < 0)
+		if (exprs_push(m->rewriter->arena, &values,
+			       rewrite(m->rewriter, b->values.items[i])) < 0)
 			return NULL;
 	b->values = values;
 	b->rewritten = true;
@@ -336,7 +339,8 @@ static int add_list(struct rules *rules, struct catalog *catalog, struct arena *
 		const char *arrow = item->text ? strstr(item->text, "=>") : NULL;
 		const struct node *document, *more = NULL;
 		const struct node_field fields[] = {
-			{ "version" }, { "kind" }, { "name" }, { "rewrite", true, .list = &more }, { 0 },
+			{ "version" }, { "kind" }, { "name" }, { "rewrite", true, .list = &more },
+			{ 0 },
 		};
 
 		if (arrow && add_rule(rules, arena, item->text, arrow, err) < 0)
@@ -344,7 +348,8 @@ static int add_list(struct rules *rules, struct catalog *catalog, struct arena *
 		if (arrow)
 			continue;
 		if (!item->text || strchr(item->text, ' '))
-			return node_error(item, err, "a rule is \"PATTERN => TEMPLATE\", or a name");
+			return node_error(item, err,
+					  "a rule is \"PATTERN => TEMPLATE\", or a name");
 		if (depth == MAX_INCLUDES)
 			return node_error(item, err, "rules \"%s\" include themselves", item->text);
 		document = catalog_document(catalog, CATALOG_RULES, item->text, err);
