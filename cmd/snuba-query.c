@@ -180,6 +180,7 @@ static void close_session(struct session *s)
 	if (s->runner.state)
 		state_close(s->runner.state);
 	clickhouse_close(s->runner.db);
+	planner_free(s->planner);
 	catalog_close(s->catalog);
 }
 

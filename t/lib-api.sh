@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # Source this after lib-engine.sh, for an snuba-api on a free loopback port.
 
+# shellcheck disable=SC2154 # the trap sets it
 trap 'test_status=$?; kill_api; stop_engines; (exit $test_status); die' EXIT
 cleanup kill_api
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # To replay some of the recorded scenarios, and see the failures with upstream's SQL:
 #   SNUBA_TEST_FILES='gen-events*' SNUBA_TEST_ONLY='gen/events/*' sh t/t3900-conformance.sh -v
-# shellcheck disable=SC2016 # sharness expands the tests
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads the variables
 
 test_description='snuba-api gives the answers that were recorded from upstream'
 

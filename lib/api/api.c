@@ -88,6 +88,7 @@ void api_close(struct api *api)
 		close(api->listener.fd);
 	if (api->runner.state)
 		state_close(api->runner.state);
+	planner_free(api->planner);
 	cache_free(api->cache);
 	compressors_release(&api->compressors);
 	buf_release(&api->token.secret);

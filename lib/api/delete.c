@@ -46,14 +46,8 @@ void serve_delete(struct exchange *x)
 	struct str columns;
 	int result;
 
-	if (!catalog_has(api->catalog, CATALOG_STORAGE, name)) {
-		reply_fail(x, MHD_HTTP_NOT_FOUND, "dataset", "there is no storage \"%s\"", name);
+	if (!trust_admit_name(x, CATALOG_STORAGE, name))
 		return;
-	}
-	if (!x->has_token && !catalog_is_builtin(api->catalog, CATALOG_STORAGE, name)) {
-		trust_want_token(x);
-		return;
-	}
 	storage = catalog_storage(api->catalog, name, &err);
 	result = storage ? read_columns(x, &columns, &err) : -1;
 	if (result == 0) {

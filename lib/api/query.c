@@ -20,6 +20,7 @@ struct job {
 	struct ticket ticket;
 	struct query_report report;
 	struct ids projects, orgs;
+	bool is_private; /* it may tell of more than --no-auth opens */
 };
 
 static int read_request(struct job *job, enum language language, const char *dataset,
@@ -37,37 +38,45 @@ static int read_request(struct job *job, enum language language, const char *dat
 	return 0;
 }
 
-static bool is_users_own(const struct job *job, enum catalog_kind kind, struct str name)
+static enum standing standing_of_sources(struct exchange *x, struct query *q)
 {
-	const struct catalog *catalog = job->x->api->catalog;
-	const char *text = arena_cstr(&job->x->arena, name);
+	enum standing worst = NAME_BUILTIN;
 
-	return !text ||
-	       (!catalog_is_builtin(catalog, kind, text) && catalog_has(catalog, kind, text));
-}
-
-static bool names_users_own(const struct job *job, struct query *q)
-{
 	for (uint32_t i = 0; i <= q->njoins; i++) {
 		const struct from *from = query_source(q, i);
+		enum standing standing;
 
-		if (from->kind == FROM_QUERY
-			    ? names_users_own(job, from->query)
-			    : is_users_own(job, CATALOG_ENTITY, from->name) ||
-				      is_users_own(job, CATALOG_STORAGE, from->name))
-			return true;
+		if (from->kind == FROM_QUERY)
+			standing = standing_of_sources(x, from->query);
+		else if (from->kind == FROM_STORAGE)
+			standing = trust_standing(x, CATALOG_STORAGE, from->name);
+		else
+			standing = trust_standing(x, CATALOG_ENTITY, from->name);
+		worst = standing > worst ? standing : worst;
 	}
-	return false;
+	return worst;
 }
 
-/* Without the token, not even an error may tell of the columns of a user's own dataset. */
-static bool may_see(const struct job *job, const struct request *req, const struct plan *plan)
+/* Whether the query keeps to what --no-auth opens, even if it could not be planned. */
+static enum standing standing_of(struct exchange *x, const struct request *req,
+				 const struct plan *plan)
 {
-	if (job->x->has_token)
-		return true;
-	if (is_users_own(job, CATALOG_DATASET, req->dataset))
-		return false;
-	return plan ? plan->builtin : !req->query || !names_users_own(job, req->query);
+	enum standing dataset = trust_standing(x, CATALOG_DATASET, req->dataset);
+	enum standing sources = plan	     ? (plan->builtin ? NAME_BUILTIN : NAME_PRIVATE)
+				: req->query ? standing_of_sources(x, req->query)
+					     : NAME_BUILTIN;
+
+	return dataset > sources ? dataset : sources;
+}
+
+static int blame_place(const struct source *source, struct error *err)
+{
+	struct place place;
+
+	if (!err->at.start && !err->at.len)
+		return -1;
+	place = source_place(source, err->at.start);
+	return error_prefix(err, "line %zu, column %zu", place.line, place.column);
 }
 
 static struct ids copy_ids(struct arena *arena, struct ids ids)
@@ -84,15 +93,20 @@ static int plan_statement(struct job *job, struct arena *scratch, struct error *
 	struct exchange *x = job->x;
 	struct request req = job->request;
 	const struct plan *plan = NULL;
+	enum standing standing;
 
 	if (lang_parse(scratch, &req, err) == 0)
 		plan = plan_request(x->api->planner, scratch, &req, NULL, err);
-	if (!may_see(job, &req, plan)) {
+	standing = standing_of(x, &req, plan);
+	job->is_private = x->has_token && !(plan && standing == NAME_BUILTIN);
+	if (!x->has_token && standing == NAME_PRIVATE) {
 		trust_want_token(x);
 		return -1;
 	}
+	if (!x->has_token && standing == NAME_UNKNOWN)
+		err->hint[0] = '\0'; /* it could suggest a private name */
 	if (!plan)
-		return -1;
+		return blame_place(&req.source, err);
 	job->projects = copy_ids(&x->arena, plan->projects);
 	job->orgs = copy_ids(&x->arena, plan->orgs);
 	job->ticket.referrer = req.referrer;
@@ -230,10 +244,24 @@ static void reply_success(struct job *job)
 		response_add_report(&x->tail, &job->report);
 }
 
+/* The log is a built-in dataset, which --no-auth opens, so it gets no private text. */
+static void log_query(struct job *job, const struct error *failure)
+{
+	struct logged_query entry = { buf_str(&job->x->body), &job->report, failure, job->projects,
+				      job->orgs };
+
+	if (job->is_private) {
+		entry.body = job->request.dataset = job->statement.sql = STR("");
+		entry.projects = entry.orgs = (struct ids){ 0 };
+	}
+	query_log_add(job->x->api->query_log, &entry);
+}
+
 static void serve(struct exchange *x, enum language language, const char *dataset)
 {
 	struct job job = {
 		.x = x,
+		.is_private = x->has_token,
 		.options = { .timeout_ms = x->api->timeout_ms, exchange_is_abandoned, x },
 		.report = { &job.request, &job.statement, .started_ms = time_now_ms() },
 	};
@@ -250,9 +278,7 @@ static void serve(struct exchange *x, enum language language, const char *datase
 	else
 		reply_failure(&job, &err);
 	if (x->api->query_log)
-		query_log_add(x->api->query_log,
-			      &(struct logged_query){ buf_str(&x->body), &job.report,
-						      ok ? NULL : &err, job.projects, job.orgs });
+		log_query(&job, ok ? NULL : &err);
 }
 
 void serve_query(struct exchange *x)

@@ -121,3 +121,33 @@ bool trust_admit(struct exchange *x, enum access access)
 		trust_want_token(x);
 	return !x->status;
 }
+
+enum standing trust_standing(struct exchange *x, enum catalog_kind kind, struct str name)
+{
+	const struct catalog *catalog = x->api->catalog;
+	const char *text = arena_cstr(&x->arena, name);
+
+	if (text && catalog_is_builtin(catalog, kind, text))
+		return NAME_BUILTIN;
+	if (!text || catalog_has(catalog, kind, text))
+		return NAME_PRIVATE;
+	/* A user's storage serves as an entity too. */
+	if (kind == CATALOG_ENTITY && trust_standing(x, CATALOG_STORAGE, name) == NAME_PRIVATE)
+		return NAME_PRIVATE;
+	return NAME_UNKNOWN;
+}
+
+bool trust_admit_name(struct exchange *x, enum catalog_kind kind, const char *name)
+{
+	enum standing standing = trust_standing(x, kind, str_from(name));
+
+	if (standing == NAME_UNKNOWN)
+		reply_fail(x, MHD_HTTP_NOT_FOUND, "dataset", "there is no %s \"%s\"",
+			   kind == CATALOG_DATASET  ? "dataset"
+			   : kind == CATALOG_ENTITY ? "entity"
+						    : "storage",
+			   name);
+	else if (standing == NAME_PRIVATE && !x->has_token)
+		trust_want_token(x);
+	return !x->status;
+}

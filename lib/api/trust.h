@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "base/buf.h"
+#include "catalog/catalog.h"
 
 struct exchange;
 
@@ -24,6 +25,14 @@ int token_load(struct token *token, struct error *err);
 
 /* Set x->has_token and return true, or set the reply that refuses the request. */
 bool trust_admit(struct exchange *x, enum access access);
+
+/* Without the token, a client may use only what is built in. */
+enum standing { NAME_BUILTIN, NAME_UNKNOWN, NAME_PRIVATE };
+
+enum standing trust_standing(struct exchange *x, enum catalog_kind kind, struct str name);
+
+/* Whether the name exists, and the client may use it.  If not, set the reply. */
+bool trust_admit_name(struct exchange *x, enum catalog_kind kind, const char *name);
 
 /* Reply that the request needs the token. */
 void trust_want_token(struct exchange *x);

@@ -1,5 +1,6 @@
 #include "render/axis.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/time.h"
@@ -30,6 +31,18 @@ static int64_t *sorted_times(struct arena *arena, const struct chart *c, size_t 
 	return times;
 }
 
+static bool starts_month(int64_t time)
+{
+	return time % DAY == 0 && time_to_civil(time).day == 1;
+}
+
+static int64_t position(const struct axis *axis, int64_t time)
+{
+	struct civil c = time_to_civil(time);
+
+	return axis->monthly ? 12 * c.year + c.month - 1 : time;
+}
+
 /* A slot is the least time between two rows, or the fewest of those that let all slots fit. */
 bool axis_fit(struct arena *arena, const struct chart *c, size_t width, struct axis *axis)
 {
@@ -39,40 +52,51 @@ bool axis_fit(struct arena *arena, const struct chart *c, size_t width, struct a
 
 	if (!times)
 		return false;
-	for (size_t i = 1; i < count; i++)
-		if (times[i] > times[i - 1] && (!step || times[i] - times[i - 1] < step))
-			step = times[i] - times[i - 1];
-	span = times[count - 1] - times[0];
-	step = step ? step * (span / step / (int64_t)width + 1) : 1;
-	*axis = (struct axis){ times[0], step, (size_t)(span / step) + 1 };
+	*axis = (struct axis){ times[0], .monthly = times[0] < times[count - 1] };
+	for (size_t i = 0; i < count && axis->monthly; i++)
+		axis->monthly = starts_month(times[i]);
+	for (size_t i = 1; i < count; i++) {
+		int64_t gap = position(axis, times[i]) - position(axis, times[i - 1]);
+
+		if (gap && (!step || gap < step))
+			step = gap;
+	}
+	axis->start = position(axis, times[0]);
+	span = position(axis, times[count - 1]) - axis->start;
+	axis->step = step ? step * (span / step / (int64_t)width + 1) : 1;
+	axis->slots = (size_t)(span / axis->step) + 1;
 	axis->slot_width = width / axis->slots < WIDEST_SLOT ? width / axis->slots : WIDEST_SLOT;
 	return true;
 }
 
 size_t axis_slot(const struct axis *axis, int64_t time)
 {
-	return (size_t)((time - axis->start) / axis->step);
+	return (size_t)((position(axis, time) - axis->start) / axis->step);
 }
 
-void axis_add_duration(struct buf *out, int64_t seconds)
+void axis_add_step(struct buf *out, const struct axis *axis)
 {
 	static const int64_t units[] = { DAY, HOUR, MINUTE, 1 };
 	size_t i = 0;
 
-	while (seconds % units[i])
+	while (axis->step % units[i])
 		i++;
-	buf_add_i64(out, seconds / units[i]);
-	buf_addc(out, "dhms"[i]);
+	if (axis->monthly)
+		buf_printf(out, "%d month%s", (int)axis->step, axis->step > 1 ? "s" : "");
+	else
+		buf_printf(out, "%" PRId64 "%c", axis->step / units[i], "dhms"[i]);
 }
 
 /* Only what changes from one tick to the next: 12:30:15, 12:30, or at midnight the day. */
-static struct str label(struct render *r, int64_t time, int64_t every)
+static struct str label(struct render *r, const struct axis *axis, int64_t time, int64_t every)
 {
 	static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
 	struct civil c = time_to_civil(time);
 
 	r->text.len = 0;
-	if (every > 60 * (int64_t)DAY)
+	if (axis->monthly)
+		buf_printf(&r->text, "%04d-%02d", (int)(time / 12), (int)(time % 12) + 1);
+	else if (every > 60 * (int64_t)DAY)
 		buf_printf(&r->text, "%04d-%02d-%02d", c.year, c.month, c.day);
 	else if (time % DAY == 0)
 		buf_printf(&r->text, "%.3s %d", &months[3 * (size_t)(c.month - 1)], c.day);
@@ -95,10 +119,13 @@ static int64_t tick_interval(const struct axis *axis)
 	for (size_t i = 1;; i++) {
 		int64_t label_width = every < MINUTE ? 8 : every > 60 * (int64_t)DAY ? 10 : 6;
 
-		if (every >= axis->step &&
+		if (axis->slots == 1 ||
 		    every * (int64_t)axis->slot_width / axis->step >= label_width + LABEL_GAP)
 			return every;
-		every = i < ARRAY_SIZE(round) ? round[i] : 2 * every;
+		if (axis->monthly)
+			every *= every == 1 ? 3 : 2;
+		else
+			every = i < ARRAY_SIZE(round) ? round[i] : 2 * every;
 	}
 }
 
@@ -128,7 +155,7 @@ int axis_draw(struct render *r, const struct axis *axis, size_t margin, size_t w
 		return -1;
 	at = 0;
 	for (int64_t t = first; column_of(axis, t) < length; t += every) {
-		struct str text = label(r, t, axis->slots > 1 ? every : 1);
+		struct str text = label(r, axis, t, every);
 		size_t column = margin + column_of(axis, t);
 
 		if (column + text.len > width)

@@ -5,7 +5,9 @@
 #include "render/chart.h"
 
 struct axis {
-	int64_t start, step; /* a slot's seconds */
+	int64_t first_time;
+	bool monthly; /* the axis counts months, which differ in length, and not seconds */
+	int64_t start, step; /* of the slots */
 	size_t slots, slot_width;
 };
 
@@ -18,7 +20,7 @@ size_t axis_slot(const struct axis *axis, int64_t time);
 int axis_draw(struct render *r, const struct axis *axis, size_t margin, size_t width,
 	      struct error *err);
 
-/* Append a length of time in its largest whole unit: 90s, 15m, 7d. */
-void axis_add_duration(struct buf *out, int64_t seconds);
+/* Append a slot's length in its largest whole unit: 90s, 15m, 7d, 3 months. */
+void axis_add_step(struct buf *out, const struct axis *axis);
 
 #endif

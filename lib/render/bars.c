@@ -51,7 +51,7 @@ static void lay_out(struct render *r, const struct chart *c, struct bars *b)
 	for (size_t m = 0; m < c->nmeasures; m++)
 		used += GAP + b->scales[m].digits + 1;
 	used += b->label_width;
-	b->bar_width = used < c->width ? (c->width - used) / c->nmeasures : 0;
+	b->bar_width = used < c->width && c->nmeasures ? (c->width - used) / c->nmeasures : 0;
 	widen(&b->bar_width, LEAST_BAR);
 }
 

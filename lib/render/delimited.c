@@ -59,23 +59,16 @@ static void add_csv_text(struct render *r, struct str text)
 
 static void add_tsv_text(struct render *r, struct str text)
 {
-	while (text.len) {
-		size_t plain = 0, other = 0;
+	const char *backslash;
 
-		while (plain < text.len && text.p[plain] >= ' ' && text.p[plain] < 0x7f &&
-		       text.p[plain] != '\\')
-			plain++;
-		buf_add(&r->out, text.p, plain);
-		text = str_after(text, plain);
-		while (other < text.len && text.p[other] != '\\')
-			other++;
-		utf8_add_printable(&r->out, (struct str){ text.p, other });
-		text = str_after(text, other);
-		if (text.len) {
-			buf_adds(&r->out, "\\\\");
-			text = str_after(text, 1);
-		}
+	while ((backslash = memchr(text.p, '\\', text.len))) {
+		size_t len = (size_t)(backslash - text.p) + 1;
+
+		utf8_add_printable(&r->out, (struct str){ text.p, len });
+		buf_addc(&r->out, '\\');
+		text = str_after(text, len);
 	}
+	utf8_add_printable(&r->out, text);
 }
 
 static void add_field(struct render *r, size_t i, struct str text, bool literal)

@@ -30,19 +30,21 @@ static size_t char_width(uint32_t code)
 /* The bytes of the longest start of text that fits in limit columns, and how many it fills. */
 static size_t fit(struct str text, size_t limit, size_t *width)
 {
-	size_t at = 0;
+	size_t at = 0, filled;
 
-	for (*width = 0; at < text.len;) {
+	while (at < text.len && at < limit && !(text.p[at] & 0x80))
+		at++;
+	for (filled = at; at < text.len;) {
 		uint32_t code;
-		size_t len =
-			text.p[at] & 0x80 ? utf8_decode(text.p + at, text.p + text.len, &code) : 0;
-		size_t columns = len ? char_width(code) : 1;
+		size_t len = utf8_decode(text.p + at, text.p + text.len, &code);
+		size_t columns = len > 1 ? char_width(code) : 1;
 
-		if (columns > limit - *width)
+		if (columns > limit - filled)
 			break;
-		*width += columns;
+		filled += columns;
 		at += len ? len : 1;
 	}
+	*width = filled;
 	return at;
 }
 

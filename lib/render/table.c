@@ -152,7 +152,7 @@ static int put_row(struct render *r, const char **held, size_t limit, struct err
 static int put_page(struct render *r, struct error *err)
 {
 	struct table *t = r->state;
-	const char *held = r->held.data;
+	const char *held = buf_str(&r->held).p;
 	size_t limit = text_limit(r);
 
 	if (buf_check(&r->held, err) < 0)

@@ -230,11 +230,11 @@ static int put_note(struct render *r, const struct timeline *t, struct error *er
 
 static int put_caption(struct render *r, const struct timeline *t, struct error *err)
 {
-	enum { ONE_LINE = sizeof("from 2026-01-31 12:30:59 UTC, the peak of each 1234m") };
+	enum { ONE_LINE = sizeof("from 2026-01-31 12:30:59 UTC, the peak of each 12 months") };
 
 	r->text.len = 0;
 	buf_adds(&r->text, "from ");
-	time_add(&r->text, t->axis.start, ' ');
+	time_add(&r->text, t->axis.first_time, ' ');
 	buf_adds(&r->text, " UTC");
 	if (t->axis.slots == 1)
 		return put_note(r, t, err);
@@ -243,7 +243,7 @@ static int put_caption(struct render *r, const struct timeline *t, struct error 
 	else if (put_note(r, t, err) < 0)
 		return -1;
 	buf_adds(&r->text, t->merged ? "the peak of each " : "in steps of ");
-	axis_add_duration(&r->text, t->axis.step);
+	axis_add_step(&r->text, &t->axis);
 	return put_note(r, t, err);
 }
 

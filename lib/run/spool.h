@@ -16,8 +16,8 @@ struct spool *spool_new(struct error *err);
 struct spool *spool_ref(struct spool *spool);
 void spool_unref(struct spool *spool); /* NULL is allowed */
 
-/* Append.  It has this form so that it can be a renderer's write(). */
-int spool_write(void *spool, struct str bytes, struct error *err);
+/* Append to the spool arg.  It has this form so that it can be a renderer's write(). */
+int spool_write(void *arg, struct str bytes, struct error *err);
 
 size_t spool_size(const struct spool *spool);
 

@@ -259,6 +259,18 @@ static void a_timeline_shows_gaps_and_sorts_its_rows(void **state)
 						    "    in steps of 1h\n");
 }
 
+static void months_are_evenly_spaced(void **state)
+{
+	(void)state;
+	COLUMNS("*month Date", "n UInt64");
+	for (int i = 0; i < 14; i++)
+		buf_printf(&wire, "{\"row\":[\"%d-%02d-01\", 1]}\n", 2037 + i / 12, i % 12 + 1);
+	show(FORMAT_CHART, 80);
+	assert_null(strstr(text.data, "█  "));
+	assert_non_null(strstr(text.data, " 2037-10        2038-01\n"));
+	assert_non_null(strstr(text.data, "in steps of 1 month\n"));
+}
+
 static void a_chart_needs_numbers(void **state)
 {
 	(void)state;
@@ -360,6 +372,7 @@ int main(void)
 		cmocka_unit_test(only_a_terminal_cuts_a_table),
 		cmocka_unit_test(bars_are_to_scale),
 		cmocka_unit_test(a_timeline_shows_gaps_and_sorts_its_rows),
+		cmocka_unit_test(months_are_evenly_spaced),
 		cmocka_unit_test(a_chart_needs_numbers),
 		cmocka_unit_test(any_result_is_safe_on_a_terminal),
 		cmocka_unit_test(damaged_output_is_refused_or_read),
