@@ -35,10 +35,13 @@ static int read_storage(struct catalog *catalog, struct storage *s, struct error
 		{ "passes", .list = &s->passes },
 		{ "where", .any = &s->where },
 		{ "final", .flag = &s->final },
+		{ "private", .flag = &s->is_private },
 		{ "replacements", .text = &s->replacements },
 		{ "read_replica", .text = &s->read_replica },
 		{ "required_time_column", .text = &s->required_time_column },
 		{ "api_settings", .map = &s->api_settings },
+		{ "promoted_tags" }, /* these two are for lib/replace */
+		{ "deletion_settings" },
 		{ 0 },
 	};
 

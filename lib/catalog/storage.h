@@ -21,6 +21,7 @@ struct storage {
 	const char *read_replica; /* a storage to read instead, if that one has its own cluster */
 	const char *required_time_column; /* for STORAGE(name) */
 	bool final; /* always read with FINAL */
+	bool is_private; /* only a client with the token may read it, as with users' storages */
 
 	const struct node *node; /* its document, with what `like:` brings in */
 };

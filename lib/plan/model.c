@@ -57,7 +57,8 @@ static int load_store(struct planner *planner, struct store *store, struct error
 		if (!add_column(&store->columns, arena, str_from(table->columns[i].name),
 				table->columns[i].type))
 			return error_oom(err);
-	store->builtin = catalog_is_builtin(planner->catalog, CATALOG_STORAGE, storage->name);
+	store->builtin = catalog_is_builtin(planner->catalog, CATALOG_STORAGE, storage->name) &&
+			 !storage->is_private;
 	store->time_column = storage->required_time_column ? storage->required_time_column
 							   : guess_time_column(store);
 	if (storage->where) {

@@ -68,8 +68,7 @@ struct plan *plan_request(struct planner *planner, struct arena *arena, const st
 /* What the replacer has noted for a plan's projects. */
 struct replaced {
 	bool final; /* also when the flags cannot be read, or the plan has no projects */
-	struct ids groups; /* to leave out, in any order */
-	int64_t newest; /* Unix time of the last replacement, rounded up; 0 if unknown */
+	struct ids groups; /* to leave out, with or without FINAL; in any order */
 };
 
 struct sql_options {

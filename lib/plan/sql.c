@@ -2,9 +2,8 @@
 #include "plan/planning.h"
 #include "plan/print.h"
 
-/* Past these, FINAL is cheaper than a list.  The replacer keeps one group more than the second. */
-enum { MAX_EXCLUDED_GROUPS = 256, MAX_STORED_GROUPS = 512 };
-
+/* This is safe, since a replacement stays in the partition of the row that it replaces. */
+#define FINAL_BY_PARTITION "do_not_merge_across_partitions_select_final"
 #define GROUP_COLUMN "group_id"
 
 struct finisher {
@@ -46,27 +45,22 @@ static int groups_in_reach(const struct finisher *f, const struct query *q, stru
 	return 0;
 }
 
+/* A table with no groups of its own, such as one that merges others, can only use FINAL. */
 static int hide_replaced(const struct finisher *f, struct query *q, const struct table *table)
 {
 	const struct replaced *replaced = f->options->replaced;
+	bool has_groups = table_column(table, GROUP_COLUMN);
 	struct arena *arena = f->arena;
 	struct ids groups = { 0 };
 	struct expr *group;
 
-	if (!replaced || !f->plan->replacements ||
-	    (replaced->newest && f->plan->since >= replaced->newest))
-		return 0;
-	if (groups_in_reach(f, q, &groups) < 0)
-		return -1;
-	if (replaced->final || replaced->groups.len > MAX_STORED_GROUPS ||
-	    groups.len > MAX_EXCLUDED_GROUPS ||
-	    (groups.len && !table_column(table, GROUP_COLUMN))) {
+	if (replaced->final || (replaced->groups.len && !has_groups)) {
 		q->from.final = true;
-		/* A replacement stays in the partition of the row that it replaces. */
-		return query_set_setting(arena, f->root,
-					 STR("do_not_merge_across_partitions_select_final"),
-					 STR("1"));
+		if (query_set_setting(arena, f->root, STR(FINAL_BY_PARTITION), STR("1")) < 0)
+			return -1;
 	}
+	if (has_groups && groups_in_reach(f, q, &groups) < 0)
+		return -1;
 	if (!groups.len)
 		return 0;
 	group = expr_call1(arena, "assumeNotNull", expr_column(arena, STR(GROUP_COLUMN)));
@@ -88,7 +82,8 @@ static int finish_source(void *ctx, struct query *q)
 		str_from(clusters ? clusters_table_name(clusters, storage->table, storage->set)
 				  : storage->table->local_name);
 	q->from.final |= f->options->final && has_final(storage->table);
-	if (storage->replacements && hide_replaced(f, q, storage->table) < 0)
+	if (storage->replacements && f->plan->replacements && f->options->replaced &&
+	    hide_replaced(f, q, storage->table) < 0)
 		return -1;
 	f->any_final |= q->from.final;
 	if (!q->from.final || !prewhere)

@@ -25,3 +25,5 @@ passes:
   - simplify:
       - arraySlice(arrayMap($f, $array), $rest) => arrayMap($f, arraySlice($array, $rest))
   - prewhere: [event_id, trace_id, group_id, release, message, environment]
+promoted_tags: {environment: environment, level: level, transaction: transaction_name,
+  'sentry:release': release, 'sentry:dist': dist, 'sentry:user': user}

@@ -1,3 +1,4 @@
 kind: storage
 name: quarantine
 schema: quarantine
+private: true

@@ -9,3 +9,4 @@ passes:
   - zip: [tags.key, tags.value]
   - uuid: [occurrence_id, event_id, trace_id, profile_id, replay_id]
   - rewrite: [promoted]
+deletion_settings: {allowed_columns: [project_id, group_id], max_rows_to_delete: 2000000}
