@@ -67,7 +67,7 @@ void redis_close(struct redis *redis)
 	free(redis);
 }
 
-void redis_add(struct redis_words *words, struct arena *arena, const char *format, ...)
+void redis_add(struct words *words, struct arena *arena, const char *format, ...)
 {
 	const char **word = ARENA_PUSH(arena, words->items, words->count);
 	struct buf text = BUF_INIT;
@@ -82,7 +82,7 @@ void redis_add(struct redis_words *words, struct arena *arena, const char *forma
 	buf_release(&text);
 }
 
-static void flatten(const redisReply *reply, struct arena *arena, struct redis_words *words)
+static void flatten(const redisReply *reply, struct arena *arena, struct words *words)
 {
 	if (reply->type == REDIS_REPLY_STRING)
 		redis_add(words, arena, "%s", reply->str);
@@ -92,7 +92,7 @@ static void flatten(const redisReply *reply, struct arena *arena, struct redis_w
 
 /* Take what a command returned.  After any failure the connection is closed. */
 static int accept_reply(struct redis *redis, redisReply *reply, struct arena *arena,
-			struct redis_words *words, struct error *err)
+			struct words *words, struct error *err)
 {
 	int result = 0;
 
@@ -126,8 +126,8 @@ static int dial(struct redis *redis, struct error *err)
 }
 
 /* A connection that has lain idle may have been closed, so a failure there gets a second try. */
-static int exchange(struct redis *redis, struct redis_words command, struct arena *arena,
-		    struct redis_words *words, struct error *err)
+static int exchange(struct redis *redis, struct words command, struct arena *arena,
+		    struct words *words, struct error *err)
 {
 	int count = (int)command.count;
 	redisReply *reply =
@@ -143,8 +143,8 @@ static int exchange(struct redis *redis, struct redis_words command, struct aren
 }
 
 /* hiredis writes with write(2), so a closed socket raises SIGPIPE, which is held and dropped. */
-int redis_run(struct redis *redis, struct redis_words command, struct arena *arena,
-	      struct redis_words *reply, struct error *err)
+int redis_run(struct redis *redis, struct words command, struct arena *arena, struct words *reply,
+	      struct error *err)
 {
 	sigset_t broken, before;
 	int result;

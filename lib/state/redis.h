@@ -2,27 +2,20 @@
 #ifndef STATE_REDIS_H
 #define STATE_REDIS_H
 
-#include "base/arena.h"
-#include "base/error.h"
+#include "catalog/node.h"
 
 struct redis;
-
-/* The words of a command, or the strings of a reply with its nested arrays flattened. */
-struct redis_words {
-	const char **items;
-	size_t count;
-};
 
 /* Contacts nothing yet. */
 struct redis *redis_open(struct error *err);
 void redis_close(struct redis *redis);
 
 /* Append a word.  Failure marks the arena, which redis_run() checks. */
-void redis_add(struct redis_words *words, struct arena *arena, const char *format, ...)
-	PRINTF_LIKE(3, 4);
+void redis_add(struct words *words, struct arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Run a command that is safe to repeat.  reply may be NULL; nil and numbers add nothing to it. */
-int redis_run(struct redis *redis, struct redis_words command, struct arena *arena,
-	      struct redis_words *reply, struct error *err);
+/* Run a command that is safe to repeat.  Unless reply is NULL, append the answer's strings to it.
+ */
+int redis_run(struct redis *redis, struct words command, struct arena *arena, struct words *reply,
+	      struct error *err);
 
 #endif

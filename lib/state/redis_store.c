@@ -25,6 +25,13 @@
 	"end\n" \
 	"local function stamp(seconds) return math.floor((tonumber(seconds) or 0) * 1e6 + 0.5) end\n"
 
+/* Takes a field, and "=VALUE" or "-", for each entry. */
+static const char write_script[] =
+	"for i = 1, #ARGV, 2 do\n"
+	"  if ARGV[i + 1] == '-' then redis.call('HDEL', KEYS[1], ARGV[i])\n"
+	"  else redis.call('HSET', KEYS[1], ARGV[i], ARGV[i + 1]:sub(2)) end\n"
+	"end\n";
+
 /* Takes a generation and an owner. */
 static const char claim_script[] = PRELUDE
 	"if tonumber(redis.call('HGET', KEYS[1], 'generation') or 0) < tonumber(ARGV[1]) then\n"
@@ -95,13 +102,13 @@ static const char clear_script[] = FLAGS_PRELUDE
 	"end\n";
 
 #define COMMAND(...) \
-	((struct redis_words){ (const char *[]){ __VA_ARGS__ }, \
-			       sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) })
+	((struct words){ (const char *[]){ __VA_ARGS__ }, \
+			 sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) })
 
 static int redis_read(struct state *state, const char *key, const char *field, struct arena *arena,
 		      struct entries *entries, struct error *err)
 {
-	struct redis_words reply = { 0 };
+	struct words reply = { 0 };
 
 	if (field)
 		redis_add(&reply, arena, "%s", field);
@@ -118,12 +125,68 @@ static int redis_read(struct state *state, const char *key, const char *field, s
 	return 0;
 }
 
-static int redis_write(struct state *state, const char *key, const char *field, const char *value,
-		       struct error *err)
+/* Its first argument is a key, or else the name of some flags. */
+static struct words start_script(struct arena *arena, const char *script, bool is_key,
+				 const char *first)
 {
-	return redis_run(state->redis,
-			 value ? COMMAND("HSET", key, field, value) : COMMAND("HDEL", key, field),
-			 &ARENA_INIT, NULL, err);
+	struct words command = { 0 };
+
+	redis_add(&command, arena, "EVAL");
+	redis_add(&command, arena, "%s", script);
+	redis_add(&command, arena, "%d", is_key);
+	redis_add(&command, arena, "%s", first);
+	return command;
+}
+
+static int redis_write(struct state *state, const char *key, const struct state_entry *entries,
+		       size_t count, struct error *err)
+{
+	struct arena arena = ARENA_INIT;
+	struct words command = start_script(&arena, write_script, true, key);
+	int result;
+
+	for (const struct state_entry *entry = entries; entry < entries + count; entry++) {
+		redis_add(&command, &arena, "%s", entry->field);
+		redis_add(&command, &arena, "%s%s", entry->value ? "=" : "-",
+			  entry->value ? entry->value : "");
+	}
+	result = redis_run(state->redis, command, &arena, NULL, err);
+	arena_release(&arena);
+	return result;
+}
+
+/* Append the keys that match a pattern and start with a prefix.  SCAN may give one twice. */
+static int scan(struct state *state, const char *pattern, const char *prefix, struct arena *arena,
+		struct words *keys, struct error *err)
+{
+	const char *cursor = "0";
+	struct map seen = { 0 };
+
+	do {
+		struct words reply = { 0 };
+
+		if (redis_run(state->redis,
+			      COMMAND("SCAN", cursor, "MATCH", pattern, "COUNT", "1000"), arena,
+			      &reply, err) < 0)
+			return -1;
+		for (size_t i = 1; i < reply.count; i++) {
+			struct str key = str_from(reply.items[i]);
+
+			if (str_starts(key, prefix) && !map_get(&seen, key) &&
+			    map_put(&seen, arena, key, key.p))
+				redis_add(keys, arena, "%s", key.p);
+		}
+		cursor = reply.count ? reply.items[0] : "0";
+	} while (strcmp(cursor, "0") != 0);
+	return arena->failed ? error_oom(err) : 0;
+}
+
+static int redis_list_keys(struct state *state, const char *prefix, struct arena *arena,
+			   struct words *keys, struct error *err)
+{
+	const char *pattern = arena_printf(arena, "%.*s*", (int)strcspn(prefix, "*?[\\"), prefix);
+
+	return scan(state, pattern, prefix, arena, keys, err);
 }
 
 static int redis_claim(struct state *state, const char *name, uint64_t generation,
@@ -143,7 +206,7 @@ static int redis_read_lease(struct state *state, const char *name, struct arena 
 			    struct lease *lease, struct error *err)
 {
 	const char *key = arena_printf(arena, KEY_LOCK "%s", name);
-	struct redis_words reply = { 0 };
+	struct words reply = { 0 };
 
 	if (redis_run(state->redis, COMMAND("EVAL", lease_script, "1", key), arena, &reply, err) <
 	    0)
@@ -156,42 +219,23 @@ static int redis_read_lease(struct state *state, const char *name, struct arena 
 	return 0;
 }
 
-static struct redis_words start_script(struct arena *arena, const char *script, const char *name)
-{
-	struct redis_words command = { 0 };
-
-	redis_add(&command, arena, "EVAL");
-	redis_add(&command, arena, "%s", script);
-	redis_add(&command, arena, "0");
-	redis_add(&command, arena, "%s", name);
-	return command;
-}
-
 /* Add each project that may have a key of flags, ours or upstream's, once. */
 static int add_all_projects(struct state *state, const char *name, struct arena *arena,
-			    struct redis_words *command, struct error *err)
+			    struct words *command, struct error *err)
 {
-	const char *pattern = arena_printf(arena, "*:%s:*[0-9]", name), *cursor = "0";
+	struct words keys = { 0 };
 	struct map seen = { 0 };
 
-	do {
-		struct redis_words reply = { 0 };
+	if (scan(state, arena_printf(arena, "*:%s:*[0-9]", name), "", arena, &keys, err) < 0)
+		return -1;
+	for (size_t i = 0; i < keys.count; i++) {
+		struct str project = str_from(strrchr(keys.items[i], ':') + 1);
+		uint64_t id;
 
-		if (redis_run(state->redis,
-			      COMMAND("SCAN", cursor, "MATCH", pattern, "COUNT", "1000"), arena,
-			      &reply, err) < 0)
-			return -1;
-		for (size_t i = 1; i < reply.count; i++) {
-			const char *project = strrchr(reply.items[i], ':') + 1;
-			uint64_t id;
-
-			if (parse_u64(str_from(project), &id) &&
-			    !map_get(&seen, str_from(project)) &&
-			    map_put(&seen, arena, str_from(project), project))
-				redis_add(command, arena, "%s", project);
-		}
-		cursor = reply.count ? reply.items[0] : "0";
-	} while (strcmp(cursor, "0") != 0);
+		if (parse_u64(project, &id) && !map_get(&seen, project) &&
+		    map_put(&seen, arena, project, project.p))
+			redis_add(command, arena, "%s", project.p);
+	}
 	return 0;
 }
 
@@ -199,7 +243,7 @@ static int redis_read_flags(struct state *state, const char *name, struct ids pr
 			    size_t limit, struct arena *arena, struct flags *flags,
 			    struct error *err)
 {
-	struct redis_words command = start_script(arena, read_script, name), reply = { 0 };
+	struct words command = start_script(arena, read_script, false, name), reply = { 0 };
 
 	(void)limit;
 	if (state_guard(state, false, err) < 0)
@@ -225,7 +269,7 @@ static int change_flags(struct state *state, const char *script, const char *nam
 			struct flags flags, struct error *err)
 {
 	struct arena arena = ARENA_INIT;
-	struct redis_words command = start_script(&arena, script, name);
+	struct words command = start_script(&arena, script, false, name);
 	int result;
 
 	for (const struct flag *flag = flags.items; flag < flags.items + flags.count; flag++) {
@@ -258,6 +302,7 @@ const struct store redis_store = {
 	.name = "Redis",
 	.read = redis_read,
 	.write = redis_write,
+	.list_keys = redis_list_keys,
 	.claim = redis_claim,
 	.read_lease = redis_read_lease,
 	.read_flags = redis_read_flags,

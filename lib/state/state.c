@@ -83,13 +83,15 @@ static int check_record(struct state *state, struct error *err)
 /* A process that starts before anything is recorded looks again at each use. */
 int state_guard(struct state *state, bool writing, struct error *err)
 {
+	const struct state_entry record = { "form", state->store->name };
+
 	if (!state->guarded || state->recorded)
 		return 0;
 	if (check_record(state, err) < 0)
 		return -1;
 	if (!writing || state->recorded)
 		return 0;
-	if (table_store.write(state, KEY_STORE, "form", state->store->name, err) < 0)
+	if (table_store.write(state, KEY_STORE, &record, 1, err) < 0)
 		return -1;
 	state->recorded = true;
 	return 0;
@@ -129,12 +131,37 @@ int state_list(struct state *state, const char *key, struct arena *arena,
 	return 0;
 }
 
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int state_keys(struct state *state, const char *prefix, struct arena *arena, struct words *keys,
+	       struct error *err)
+{
+	*keys = (struct words){ 0 };
+	if (state_guard(state, false, err) < 0 ||
+	    state->store->list_keys(state, prefix, arena, keys, err) < 0)
+		return -1;
+	if (keys->count)
+		qsort(keys->items, keys->count, sizeof(*keys->items), by_text);
+	return 0;
+}
+
+int state_put_many(struct state *state, const char *key, const struct state_entry *entries,
+		   size_t count, struct error *err)
+{
+	if (!count)
+		return 0;
+	if (state_guard(state, true, err) < 0)
+		return -1;
+	return state->store->write(state, key, entries, count, err);
+}
+
 int state_put(struct state *state, const char *key, const char *field, const char *value,
 	      struct error *err)
 {
-	if (state_guard(state, true, err) < 0)
-		return -1;
-	return state->store->write(state, key, field, value, err);
+	return state_put_many(state, key, &(struct state_entry){ field, value }, 1, err);
 }
 
 int state_delete(struct state *state, const char *key, const char *field, struct error *err)

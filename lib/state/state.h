@@ -10,6 +10,7 @@
 #define STATE_STATE_H
 
 #include "base/arena.h"
+#include "catalog/node.h"
 #include "clickhouse/clickhouse.h"
 
 struct state;
@@ -45,6 +46,14 @@ int state_list(struct state *state, const char *key, struct arena *arena,
 
 int state_put(struct state *state, const char *key, const char *field, const char *value,
 	      struct error *err);
+
+/* Write many fields in one round trip.  A NULL value deletes its field. */
+int state_put_many(struct state *state, const char *key, const struct state_entry *entries,
+		   size_t count, struct error *err);
+
+/* The keys that start with prefix and have a field, sorted, in arena.  Redis looks at every key. */
+int state_keys(struct state *state, const char *prefix, struct arena *arena, struct words *keys,
+	       struct error *err);
 
 /* Succeeds also if there is no such field. */
 int state_delete(struct state *state, const char *key, const char *field, struct error *err);

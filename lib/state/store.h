@@ -29,11 +29,13 @@ struct lease {
 struct store {
 	const char *name;
 
-	/* Read one field, or all for NULL, in any order.  Write a value, or delete for NULL. */
+	/* Read one field, or all for NULL.  Fields and keys come in any order, each once. */
 	int (*read)(struct state *state, const char *key, const char *field, struct arena *arena,
 		    struct entries *entries, struct error *err);
-	int (*write)(struct state *state, const char *key, const char *field, const char *value,
-		     struct error *err);
+	int (*write)(struct state *state, const char *key, const struct state_entry *entries,
+		     size_t count, struct error *err);
+	int (*list_keys)(struct state *state, const char *prefix, struct arena *arena,
+			 struct words *keys, struct error *err);
 
 	/* A claim succeeds with no effect if its generation, or a later one, has been claimed. */
 	int (*claim)(struct state *state, const char *name, uint64_t generation, const char *owner,

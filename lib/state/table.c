@@ -100,19 +100,38 @@ static int table_read(struct state *state, const char *key, const char *field, s
 	return 0;
 }
 
-static int table_write(struct state *state, const char *key, const char *field, const char *value,
-		       struct error *err)
+static int table_write(struct state *state, const char *key, const struct state_entry *entries,
+		       size_t count, struct error *err)
 {
 	struct buf sql = BUF_INIT;
 
-	buf_adds(&sql, INSERT "(");
-	sql_add_string(&sql, key);
-	buf_adds(&sql, ", ");
-	sql_add_string(&sql, field);
-	buf_adds(&sql, ", ");
-	sql_add_string(&sql, value ? value : "");
-	buf_printf(&sql, ", %d, 0)", !value);
+	buf_adds(&sql, INSERT);
+	for (const struct state_entry *entry = entries; entry < entries + count; entry++) {
+		buf_addc(&sql, '(');
+		sql_add_string(&sql, key);
+		buf_adds(&sql, ", ");
+		sql_add_string(&sql, entry->field);
+		buf_adds(&sql, ", ");
+		sql_add_string(&sql, entry->value ? entry->value : "");
+		buf_printf(&sql, ", %d, 0)", !entry->value);
+	}
 	return change(state, &sql, NULL, err);
+}
+
+static int table_list_keys(struct state *state, const char *prefix, struct arena *arena,
+			   struct words *keys, struct error *err)
+{
+	struct buf sql = BUF_INIT;
+	struct ch_rows rows = { 0 };
+	int result;
+
+	buf_adds(&sql, "SELECT DISTINCT key FROM " STATE_TABLE " FINAL"
+		       " WHERE NOT deleted AND startsWith(key, ");
+	sql_add_string(&sql, prefix);
+	buf_addc(&sql, ')');
+	result = look(state, &sql, arena, &rows, err);
+	*keys = (struct words){ rows.cells, rows.count };
+	return result;
 }
 
 /* Of several inserts with one token, ClickHouse keeps the first. */
@@ -235,6 +254,7 @@ const struct store table_store = {
 	.name = "ClickHouse",
 	.read = table_read,
 	.write = table_write,
+	.list_keys = table_list_keys,
 	.claim = table_claim,
 	.read_lease = table_read_lease,
 	.read_flags = table_read_flags,
