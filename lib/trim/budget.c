@@ -1,0 +1,251 @@
+/*
+ * Turning a budget into a time before which rows go.  ClickHouse knows only the size of whole
+ * parts, so that of a span of time is estimated, by sharing a partition's bytes among its rows in
+ * proportion to their uncompressed sizes.  Only partitions at the boundary are read for that.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "catalog/storage.h"
+#include "trim/survey.h"
+
+/* The aim is a little under the budget, so that an error in the estimate does not leave it over. */
+#define AIM 0.95
+#define PRECISION 0.005
+enum { SPLITS = 256 };
+
+/* Rows of one partition that would stay. */
+struct piece {
+	const struct holding *holding;
+	const struct partition *partition;
+	int64_t oldest, newest;
+	double bytes;
+};
+
+struct pieces {
+	struct piece *items;
+	size_t count;
+};
+
+static void add_piece(struct trim *trim, struct pieces *pieces, struct piece piece)
+{
+	struct piece *slot = ARENA_PUSH(&trim->arena, pieces->items, pieces->count);
+
+	if (slot)
+		*slot = piece;
+}
+
+static int newest_first(const void *a, const void *b)
+{
+	const struct piece *x = a, *y = b;
+
+	return (x->newest < y->newest) - (x->newest > y->newest);
+}
+
+static int split(struct trim *trim, struct piece whole, struct pieces *pieces, struct error *err)
+{
+	const struct stock *stock = whole.holding->stock;
+	struct ch_rows rows;
+	double total = 0;
+
+	trim_sql(trim,
+		 "SELECT min(%s), max(%s), sum(byteSize(*)) FROM %s WHERE _partition_id = '%s'"
+		 " AND %s BETWEEN %" PRId64 " AND %" PRId64 " AND NOT %s"
+		 " GROUP BY intDiv(%s - %" PRId64 ", %" PRId64 ")",
+		 stock->time, stock->time, stock->name, whole.partition->id, stock->time,
+		 whole.oldest, whole.newest, holding_doomed(trim, whole.holding), stock->time,
+		 whole.oldest, (whole.newest - whole.oldest) / SPLITS + 1);
+	if (trim_query(trim, whole.holding->ch, &rows, err) < 0)
+		return -1;
+	for (size_t i = 0; i < rows.count; i++)
+		total += (double)ch_cell_u64(&rows, i, 2);
+	for (size_t i = 0; i < rows.count; i++)
+		add_piece(trim, pieces,
+			  (struct piece){ whole.holding, whole.partition,
+					  (int64_t)ch_cell_u64(&rows, i, 0),
+					  (int64_t)ch_cell_u64(&rows, i, 1),
+					  whole.bytes * (double)ch_cell_u64(&rows, i, 2) / total });
+	return 0;
+}
+
+/* The last second that does not fit beside all newer ones, or -1.  This sorts the pieces. */
+static int64_t find_overflow(struct pieces pieces, double room)
+{
+	if (pieces.count)
+		qsort(pieces.items, pieces.count, sizeof(*pieces.items), newest_first);
+	for (EACH(piece, pieces.items, pieces.count))
+		if ((room -= piece->bytes) < 0)
+			return piece->newest;
+	return -1;
+}
+
+/* Sets *cutoff to 0 if not even the newest rows fit. */
+static int find_cutoff(struct trim *trim, struct pieces pieces, double room, int64_t *cutoff,
+		       struct error *err)
+{
+	int64_t overflow = -1;
+
+	for (bool coarse = true; coarse;) {
+		struct pieces finer = { 0 };
+
+		overflow = find_overflow(pieces, room);
+		coarse = false;
+		for (EACH(piece, pieces.items, pieces.count)) {
+			if (piece->oldest == piece->newest || piece->oldest > overflow ||
+			    piece->newest < overflow || piece->bytes <= room * PRECISION) {
+				add_piece(trim, &finer, *piece);
+				continue;
+			}
+			if (split(trim, *piece, &finer, err) < 0)
+				return -1;
+			coarse = true;
+		}
+		pieces = finer;
+	}
+	*cutoff = pieces.count && overflow < pieces.items->newest ? overflow + 1 : 0;
+	return trim->arena.failed ? error_oom(err) : 0;
+}
+
+static int evict(struct trim *trim, struct stock *stock, int64_t cutoff, struct error *err)
+{
+	struct ch_rows rows;
+
+	if (cutoff <= stock->cutoff)
+		return 0;
+	stock->cutoff = cutoff;
+	for (EACH(holding, stock->holdings, stock->nholdings)) {
+		if (!holding->npartitions)
+			continue;
+		trim_sql(trim,
+			 "SELECT _partition_id, count() FROM %s WHERE %s < %" PRId64
+			 " AND NOT %s GROUP BY 1",
+			 stock->name, stock->time, cutoff, holding->expired);
+		if (trim_query(trim, holding->ch, &rows, err) < 0)
+			return -1;
+		for (size_t i = 0; i < rows.count; i++) {
+			struct partition *partition =
+				holding_partition(holding, ch_cell(&rows, i, 0));
+
+			if (partition)
+				partition->evicted = ch_cell_u64(&rows, i, 1);
+		}
+	}
+	return 0;
+}
+
+/* A rollup outlives the rows that it sums up, so only a budget of its own touches it. */
+static bool gives_way(const struct stock *stock, const struct stock *only)
+{
+	return only ? stock == only : stock->time && !stock->table->nviews;
+}
+
+/* Returns the bytes that would stay, and unless pieces is NULL lists them there. */
+static double weigh(struct trim *trim, const struct stock *stock, struct pieces *pieces)
+{
+	double total = 0;
+
+	for (EACH(holding, stock->holdings, stock->nholdings)) {
+		for (EACH(p, holding->partitions, holding->npartitions)) {
+			uint64_t going = p->expired + p->evicted;
+			double bytes = going < p->rows
+					       ? (double)p->bytes * (double)(p->rows - going) /
+							 (double)p->rows
+					       : 0;
+
+			if (pieces && bytes > 0)
+				add_piece(
+					trim, pieces,
+					(struct piece){ holding, p, p->oldest, p->newest, bytes });
+			total += bytes;
+		}
+	}
+	return total;
+}
+
+static void give_up(struct trim *trim, const struct budget *budget, double spared)
+{
+	struct error why = ERROR_INIT;
+	struct buf text = BUF_INIT;
+
+	buf_add_size(&text, budget->bytes);
+	buf_printf(&text, "%s%s cannot be kept: ", budget->table ? " for " : "",
+		   budget->table ? budget->table : "");
+	if (spared > 0) {
+		buf_adds(&text, "rollups and tables without times take ");
+		buf_add_size(&text, (uint64_t)spared);
+		buf_adds(&text, ", and ");
+	}
+	error_set(&why, ST_REJECTED, "the budget of %snot even the newest rows fit",
+		  buf_cstr(&text));
+	error_hint(&why,
+		   "Nothing was removed for it.  Raise it, or give a rollup a budget of its own.");
+	trim->options->failed(trim->options->arg, &why);
+	trim->hopeless[budget - trim->options->budgets] = true;
+	buf_release(&text);
+}
+
+static int fit(struct trim *trim, const struct budget *budget, const struct stock *only,
+	       struct error *err)
+{
+	struct pieces pieces = { 0 };
+	double spared = 0, movable = 0, room;
+	int64_t cutoff = 0;
+
+	for (EACH(stock, trim->stocks, trim->nstocks)) {
+		if (gives_way(stock, only))
+			movable += weigh(trim, stock, &pieces);
+		else if (!only)
+			spared += weigh(trim, stock, NULL);
+	}
+	room = (double)budget->bytes - spared;
+	if (movable <= room)
+		return 0;
+	if (room > 0 && find_cutoff(trim, pieces, room * AIM, &cutoff, err) < 0)
+		return -1;
+	if (!cutoff)
+		give_up(trim, budget, spared);
+	for (EACH(stock, trim->stocks, trim->nstocks))
+		if (gives_way(stock, only) && evict(trim, stock, cutoff, err) < 0)
+			return -1;
+	return 0;
+}
+
+static const struct stock *find_stock(struct trim *trim, const char *name, struct error *err)
+{
+	const struct stock *found = NULL;
+	const struct storage *storage;
+
+	for (EACH(stock, trim->stocks, trim->nstocks))
+		if (!strcmp(stock->table->name, name) || !strcmp(stock->table->local_name, name))
+			found = stock;
+	if (!found && (storage = catalog_storage(trim->catalog, name, err)))
+		found = trim_stock(trim, storage->table);
+	if (found && found->time)
+		return found;
+	if (found)
+		error_set(err, ST_USAGE, "the rows of \"%s\" have no time, so none is the oldest",
+			  name);
+	err->status = ST_USAGE;
+	return NULL;
+}
+
+/* Tables' budgets come first, since what they free counts toward the overall one. */
+int trim_fit_budgets(struct trim *trim, struct error *err)
+{
+	const struct trim_options *options = trim->options;
+
+	for (int overall = 0; overall <= 1; overall++) {
+		for (size_t i = 0; i < options->nbudgets; i++) {
+			const struct budget *budget = &options->budgets[i];
+			const struct stock *only = NULL;
+
+			if (overall != !budget->table || trim->hopeless[i])
+				continue;
+			if ((budget->table && !(only = find_stock(trim, budget->table, err))) ||
+			    fit(trim, budget, only, err) < 0)
+				return -1;
+		}
+	}
+	return 0;
+}

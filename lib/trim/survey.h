@@ -1,0 +1,77 @@
+/* Private to this folder: what the tables hold, and the steps that work on that. */
+#ifndef TRIM_SURVEY_H
+#define TRIM_SURVEY_H
+
+#include "catalog/table.h"
+#include "clickhouse/rows.h"
+#include "trim/trim.h"
+
+struct partition {
+	const char *id, *name; /* ClickHouse's id needs no quoting */
+	uint64_t rows, bytes;
+	int64_t oldest, newest; /* of its rows' times */
+	uint64_t expired, evicted; /* rows that are to go; none is counted twice */
+	uint64_t hidden; /* rows that a DELETE has only masked */
+	uint64_t replaced; /* old versions of rows */
+};
+
+/* One table on one shard. */
+struct holding {
+	struct stock *stock;
+	struct ch *ch;
+	const char *expired; /* SQL: the row is past its retention */
+	struct partition *partitions;
+	size_t npartitions;
+};
+
+/* One table. */
+struct stock {
+	const struct table *table;
+	const char *name; /* quoted */
+	const char *time; /* SQL: a row's time in seconds; NULL if it has none */
+	int64_t cutoff; /* older rows are evicted */
+	struct holding *holdings; /* by shard */
+	size_t nholdings;
+};
+
+struct trim {
+	const struct trim_options *options;
+	struct catalog *catalog;
+	struct clickhouse *db;
+	struct state *state;
+	struct arena arena;
+	struct buf sql;
+	struct stock *stocks;
+	size_t nstocks;
+	bool *hopeless; /* for each budget: it cannot be kept, and that has been reported */
+};
+
+/* The inside of a for: item points to each element in turn. */
+#define EACH(item, array, count) \
+	__typeof__(*(array)) *item = (array); \
+	item &&item < (array) + (count); \
+	item++
+
+/* Start a statement in trim->sql.  Append to it, then run it with one of the next two. */
+void trim_sql(struct trim *trim, const char *format, ...) PRINTF_LIKE(2, 3);
+int trim_query(struct trim *trim, struct ch *ch, struct ch_rows *rows, struct error *err);
+int trim_exec(struct trim *trim, struct ch *ch, struct error *err);
+
+/* Fill in the stocks afresh, with their expired rows and no cutoff. */
+int trim_survey(struct trim *trim, struct error *err);
+
+/* NULL if the survey did not see it. */
+struct partition *holding_partition(const struct holding *holding, const char *id);
+struct stock *trim_stock(const struct trim *trim, const struct table *table);
+
+/* SQL for a row that is expired or evicted. */
+const char *holding_doomed(struct trim *trim, const struct holding *holding);
+
+/* Set the cutoffs, and count the rows that they evict. */
+int trim_fit_budgets(struct trim *trim, struct error *err);
+
+/* Count the replaced rows.  The result is for trim_clear_flags(), once they have been merged. */
+struct flagged *trim_find_replaced(struct trim *trim, struct error *err);
+int trim_clear_flags(struct trim *trim, const struct flagged *list, struct error *err);
+
+#endif

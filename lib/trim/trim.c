@@ -1,0 +1,156 @@
+#include "trim/trim.h"
+
+#include "base/sql.h"
+#include "trim/survey.h"
+
+enum { MAX_ROUNDS = 5, NOTHING_TO_MERGE = 388 };
+
+/*
+ * Parts that hold only doomed rows are dropped, which is quick.  Whole partitions never are: a row
+ * that is to stay may arrive at any moment.  What is left takes a mutation.
+ */
+static int cut(struct trim *trim, const struct holding *holding, const struct partition *partition,
+	       struct error *err)
+{
+	const char *doomed = holding_doomed(trim, holding), *table = holding->stock->name;
+	struct ch_rows parts;
+	bool left = false;
+
+	trim_sql(trim,
+		 "SELECT _part, countIf(%s) = count() FROM %s WHERE _partition_id = '%s'"
+		 " GROUP BY 1 HAVING countIf(%s) > 0",
+		 doomed, table, partition->id, doomed);
+	if (trim_query(trim, holding->ch, &parts, err) < 0)
+		return -1;
+	for (size_t i = 0; i < parts.count; i++) {
+		struct error merged_meanwhile = ERROR_INIT;
+
+		trim_sql(trim, "ALTER TABLE %s DROP PART ", table);
+		sql_add_string(&trim->sql, ch_cell(&parts, i, 0));
+		left |= !ch_cell_u64(&parts, i, 1) ||
+			trim_exec(trim, holding->ch, &merged_meanwhile) < 0;
+	}
+	trim_sql(trim, "ALTER TABLE %s DELETE IN PARTITION ID '%s' WHERE %s", table, partition->id,
+		 doomed);
+	return left ? trim_exec(trim, holding->ch, err) : 0;
+}
+
+static int merge(struct trim *trim, const struct holding *holding,
+		 const struct partition *partition, struct error *err)
+{
+	struct error refusal;
+	struct ch_rows parts;
+
+	trim_sql(trim, "OPTIMIZE TABLE %s PARTITION ID '%s' FINAL", holding->stock->name,
+		 partition->id);
+	if (trim_exec(trim, holding->ch, err) == 0)
+		return 0;
+	if (err->code != NOTHING_TO_MERGE)
+		return -1;
+	/* ClickHouse says that too when the disk has no room for the merge. */
+	refusal = *err;
+	trim_sql(trim, "SELECT 1 FROM %s WHERE _partition_id = '%s' LIMIT 1", holding->stock->name,
+		 partition->id);
+	if (trim_query(trim, holding->ch, &parts, err) < 0)
+		return -1;
+	*err = parts.count ? refusal : ERROR_INIT;
+	return parts.count ? -1 : 0;
+}
+
+static void report_step(const struct trim *trim, const struct holding *holding,
+			const struct partition *partition, enum trim_kind kind, uint64_t rows)
+{
+	const struct stock *stock = holding->stock;
+	const struct trim_step step = {
+		.kind = kind,
+		.table = stock->table->local_name,
+		.partition = partition->name,
+		.shard = (size_t)(holding - stock->holdings),
+		.nshards = stock->nholdings,
+		.rows = rows,
+		.before = stock->cutoff,
+	};
+
+	if (rows)
+		trim->options->step(trim->options->arg, &step);
+}
+
+static int trim_partition(struct trim *trim, const struct holding *holding,
+			  const struct partition *partition, struct error *err)
+{
+	uint64_t going = partition->expired + partition->evicted;
+	uint64_t dead =
+		going && going >= partition->rows ? 0 : partition->hidden + partition->replaced;
+	bool real = !trim->options->dry_run;
+
+	if (going && real && cut(trim, holding, partition, err) < 0)
+		return -1;
+	report_step(trim, holding, partition, TRIM_EXPIRE, partition->expired);
+	report_step(trim, holding, partition, TRIM_EVICT, partition->evicted);
+	if (dead && real && merge(trim, holding, partition, err) < 0)
+		return -1;
+	report_step(trim, holding, partition, TRIM_MERGE, dead);
+	return 0;
+}
+
+struct outcome {
+	bool failed, cut;
+};
+
+/* One table's trouble must not keep the others from freeing the disk. */
+static void trim_holding(struct trim *trim, const struct holding *holding, struct outcome *outcome)
+{
+	for (EACH(partition, holding->partitions, holding->npartitions)) {
+		struct error err = ERROR_INIT;
+
+		outcome->cut |= partition->expired || partition->evicted;
+		if (trim_partition(trim, holding, partition, &err) == 0)
+			continue;
+		error_prefix(&err, "%s %s", holding->stock->table->local_name, partition->name);
+		err.status = ST_SERVICE;
+		trim->options->failed(trim->options->arg, &err);
+		outcome->failed = true;
+	}
+}
+
+/* Returns 1 if the budgets need another look, because the sizes after a cut were estimates. */
+static int trim_round(struct trim *trim, bool first, struct error *err)
+{
+	const struct flagged *flagged = NULL;
+	struct outcome outcome = { 0 };
+	struct error trouble = ERROR_INIT;
+
+	if (trim_survey(trim, err) < 0 || trim_fit_budgets(trim, err) < 0)
+		return -1;
+	if (first && !(flagged = trim_find_replaced(trim, &trouble)))
+		trim->options->failed(trim->options->arg, &trouble);
+	for (EACH(stock, trim->stocks, trim->nstocks))
+		for (EACH(holding, stock->holdings, stock->nholdings))
+			trim_holding(trim, holding, &outcome);
+	if (trim->options->dry_run || outcome.failed)
+		return 0;
+	if (flagged && trim_clear_flags(trim, flagged, err) < 0)
+		return -1;
+	return outcome.cut && trim->options->nbudgets;
+}
+
+/* It takes no lock, which would need room on a disk that may be full.  Two runs do no harm. */
+int trim_run(struct catalog *catalog, struct clickhouse *db, struct state *state,
+	     const struct trim_options *options, struct error *err)
+{
+	struct trim trim = { options, catalog, db, state };
+	int again = 1;
+
+	trim.hopeless = ARENA_ARRAY(&trim.arena, bool, options->nbudgets + 1);
+	if (!trim.hopeless)
+		again = error_oom(err);
+	for (int round = 0; again > 0 && round < MAX_ROUNDS; round++)
+		again = trim_round(&trim, !round, err);
+	if (again > 0)
+		again = error_set(err, ST_REJECTED,
+				  "the data may still be over its budget after %d cuts",
+				  MAX_ROUNDS);
+	buf_release(&trim.sql);
+	arena_release(&trim.arena);
+	return again;
+}
