@@ -83,6 +83,9 @@ struct ch_reply {
 int ch_run(struct ch *ch, const struct ch_request *request, struct ch_reply *reply,
 	   struct error *err);
 
+/* What one of ClickHouse's codes means, as found in err->code. */
+enum ch_failure ch_failure_of(int code);
+
 /* Run a statement and drop its output. */
 int ch_exec(struct ch *ch, const char *sql, struct error *err);
 

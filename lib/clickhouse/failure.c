@@ -89,6 +89,11 @@ static struct meaning meaning_of(int code)
 	return (struct meaning){ code, CH_REFUSED };
 }
 
+enum ch_failure ch_failure_of(int code)
+{
+	return meaning_of(code).failure;
+}
+
 int ch_fail(struct ch_attempt *attempt, enum ch_failure failure, struct error *err,
 	    const char *format, ...)
 {

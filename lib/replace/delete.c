@@ -46,7 +46,7 @@ static int read_settings(struct deletion *d, struct catalog *catalog, const stru
 		{ 0 },
 	};
 
-	if (!settings) {
+	if (!settings || !storage_is_writable(storage)) {
 		error_set(err, ST_REJECTED, "deletes are not enabled for \"%s\"", storage->name);
 		return refuse(err);
 	}

@@ -23,16 +23,25 @@ struct writer {
 	bool folds;
 };
 
+/* The first replacement from r on that changes rows, or NULL. */
+static const struct replacement *next_change(struct pass pass, const struct replacement *r)
+{
+	while (r < pass.items + pass.count && r->effect == EFFECT_NONE)
+		r++;
+	return r < pass.items + pass.count ? r : NULL;
+}
+
 #define EACH_CHANGE(r, pass) \
-	for (const struct replacement *r = (pass).items; r < (pass).items + (pass).count; r++) \
-		if (r->effect != EFFECT_NONE)
+	const struct replacement *r = next_change(pass, (pass).items); \
+	r; \
+	r = next_change(pass, r + 1)
 
 static bool refills(struct pass pass, const struct replacement *next)
 {
-	EACH_CHANGE(r, pass)
-	for (size_t i = 0; r->project == next->project && i < r->groups.len; i++)
-		if (r->groups.items[i] == next->new_group)
-			return true;
+	for (EACH_CHANGE(r, pass))
+		for (size_t i = 0; r->project == next->project && i < r->groups.len; i++)
+			if (r->groups.items[i] == next->new_group)
+				return true;
 	return false;
 }
 
@@ -55,9 +64,7 @@ struct pass pass_take(const struct replacement *list, size_t count, size_t limit
 
 bool pass_changes_rows(struct pass pass)
 {
-	EACH_CHANGE(r, pass)
-	return true;
-	return false;
+	return next_change(pass, pass.items);
 }
 
 /* Put a separator before each item of a list but the first. */
@@ -111,8 +118,7 @@ static void add_condition(struct buf *sql, const struct replacement *r)
 static void add_any_condition(struct buf *sql, struct pass pass)
 {
 	buf_addc(sql, '(');
-	EACH_CHANGE(r, pass)
-	{
+	for (EACH_CHANGE(r, pass)) {
 		separate(sql, "\n  OR ");
 		add_condition(sql, r);
 	}
@@ -150,16 +156,14 @@ static void add_fate(struct buf *sql, struct pass pass)
 		      " (empty(step.1) OR has(step.1, row.1)),"
 		      " (ifNull(step.2, row.1), coalesce(toDateTime(step.3), row.2),"
 		      " isNull(step.2)), row),\n  [");
-	EACH_CHANGE(r, pass)
-	{
+	for (EACH_CHANGE(r, pass)) {
 		if (r->effect != EFFECT_UNTAG) {
 			separate(sql, ", ");
 			add_filter(sql, r);
 		}
 	}
 	buf_adds(sql, "],\n  CAST([");
-	EACH_CHANGE(r, pass)
-	{
+	for (EACH_CHANGE(r, pass)) {
 		if (r->effect == EFFECT_UNTAG)
 			continue;
 		separate(sql, ", ");
@@ -181,16 +185,14 @@ static void add_fate(struct buf *sql, struct pass pass)
 static void add_gone(struct buf *sql, struct pass pass)
 {
 	buf_adds(sql, "arrayFilter((tag, passes) -> passes, [");
-	EACH_CHANGE(r, pass)
-	{
+	for (EACH_CHANGE(r, pass)) {
 		if (r->effect == EFFECT_UNTAG) {
 			separate(sql, ", ");
 			sql_add_bytes(sql, r->tag.p, r->tag.len);
 		}
 	}
 	buf_adds(sql, "], [");
-	EACH_CHANGE(r, pass)
-	{
+	for (EACH_CHANGE(r, pass)) {
 		if (r->effect == EFFECT_UNTAG) {
 			separate(sql, ", ");
 			add_condition(sql, r);
@@ -294,8 +296,7 @@ void pass_add_insert(struct buf *sql, const struct target *target, struct pass p
 	const struct table *table = target->table;
 	struct writer w = { sql, target, pass };
 
-	EACH_CHANGE(r, pass)
-	{
+	for (EACH_CHANGE(r, pass)) {
 		w.with[r->effect]++;
 		w.changes++;
 		w.last = r;

@@ -33,7 +33,7 @@ struct replacer {
 static int set_up(struct replacer *rp, struct clickhouse *db, const struct storage *storage,
 		  struct error *err)
 {
-	rp->name = node_get_text(storage->node, "replacements");
+	rp->name = storage->replacements;
 	if (!rp->name || !storage_is_writable(storage)) {
 		error_set(err, ST_USAGE, "storage \"%s\" takes no replacements", storage->name);
 		return error_hint(err, "Only \"errors\" does.");

@@ -5,7 +5,7 @@
 #include "catalog/table.h"
 #include "state/flags.h"
 
-/* Of the flags of this kind, those whose group still has rows that are not deleted; in arena. */
+/* Of the flags of this kind, those whose group has rows that are not deleted, in their order. */
 int review_find_alive(const struct table *table, struct ch_list shards, struct flags flags,
 		      enum flag_kind kind, struct arena *arena, struct flags *alive,
 		      struct error *err);
