@@ -72,8 +72,12 @@ void utf8_add_printable(struct buf *out, struct str s)
 {
 	while (s.len) {
 		uint32_t code = (unsigned char)*s.p;
-		size_t len = utf8_decode(s.p, s.p + s.len, &code);
+		size_t len = 0;
 
+		while (len < s.len && s.p[len] >= ' ' && s.p[len] <= '~')
+			len++;
+		if (!len)
+			len = utf8_decode(s.p, s.p + s.len, &code);
 		if (len && !is_control(code))
 			buf_add(out, s.p, len);
 		else if (code == '\n' || code == '\r' || code == '\t')

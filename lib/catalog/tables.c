@@ -25,6 +25,8 @@ static int add(struct arena *arena, struct tables *tables, const struct table *t
 		if (other->node->items ==
 		    table->node->items) /* shared through `like:` or an alias */
 			return 0;
+		if (table->any_keys && !table->nviews) /* Snuba's way to read a table that exists */
+			return 0;
 		node_error(table->node, err, "the table %s is also declared at %s:%u",
 			   table->local_name, other->node->file, other->node->line);
 		return error_hint(err,
