@@ -35,7 +35,7 @@ static void advance(struct source *src, size_t len)
 		src->columns_before = 0;
 	}
 	src->text = str_after(src->text, len);
-	if (!str_starts(src->text, "\n"))
+	if (!str_starts(src->text, "\n")) /* else nobody will ask */
 		src->columns_before +=
 			utf8_length(str_skip_bom((struct str){ p, (size_t)(end - p) }));
 }
@@ -244,7 +244,10 @@ void queries_read_files(struct cli_list files, query_input_fn *fn, void *ctx)
 void queries_read_text(const char *name, struct str text, query_input_fn *fn, void *ctx)
 {
 	struct reader r = { fn, ctx, query_options_request(), .next = { name, text } };
+	bool undecided;
 
+	if (split_gap(text, true, &undecided) == text.len)
+		cli_usage("the query is empty");
 	r.splitter.language = r.defaults.language;
 	handle_items(&r, true);
 	arena_release(&r.arena);

@@ -42,7 +42,7 @@ static struct scope scope;
 static struct map mappings;
 static bool mappings_loaded;
 
-static int64_t read_time(const char *option, const char *text, int64_t now)
+int64_t query_options_time(const char *option, const char *text, int64_t now)
 {
 	struct str rest = str_trim(str_from(text));
 	uint64_t number;
@@ -98,10 +98,10 @@ static void read_scope(void)
 				.interval = given.interval_ms / 1000 };
 	if (!given.since)
 		return;
-	scope.since = read_time("since", given.since, now);
+	scope.since = query_options_time("since", given.since, now);
 	/* The current second counts, so that a row stored a moment ago is seen. */
 	scope.until = given.until && !str_is_nocase(str_from(given.until), "now")
-			      ? read_time("until", given.until, now)
+			      ? query_options_time("until", given.until, now)
 			      : now + 1;
 	if (scope.since >= scope.until)
 		cli_usage(given.until ? "--since must be before --until"

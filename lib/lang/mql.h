@@ -32,6 +32,9 @@ struct mql {
 /* The result lives in arena and borrows from text.  On failure return NULL and set err. */
 struct mql *mql_parse(struct arena *arena, struct str text, bool strict, struct error *err);
 
+/* Whether name is a metric resource identifier: type:namespace/name@unit. */
+bool mql_is_mri(struct str name);
+
 /* Append text that parses to the same. */
 void mql_print(struct buf *out, const struct mql *mql);
 

@@ -32,9 +32,7 @@ static void read_mappings(struct json *j, struct map *mappings)
 	struct str name;
 
 	for (json_object(j); json_key(j, &name);)
-		if (json_null(j))
-			continue;
-		else
+		if (!json_null(j))
 			map_put(mappings, j->arena, name, read_mapping(j));
 }
 

@@ -72,8 +72,7 @@ static void parse_groups(struct mql_parser *p, uint32_t first, bool replace)
 		scan_close(s, ')', open);
 }
 
-/* Whether name is type:namespace/name@unit. */
-static bool is_mri(struct str name)
+bool mql_is_mri(struct str name)
 {
 	for (const char *mark = ":/@"; *mark; mark++) {
 		const char *at = name.len ? memchr(name.p, *mark, name.len) : NULL;
@@ -100,7 +99,7 @@ static const char *match_metric(const struct scanner *s)
 	       (s->strict || !space_length(end, s->end)))
 		end++;
 	name = str_trim((struct str){ s->p, (size_t)(end - s->p) });
-	if (is_mri(name))
+	if (mql_is_mri(name))
 		return name.p + name.len;
 	end = char_run(s->p, s->end, CHARS_PATH);
 	return scan_char(s, scan_skip(s, end)) == '(' ? NULL : end;
@@ -117,7 +116,7 @@ static struct expr *parse_series(struct mql_parser *p, const char *end, struct e
 
 	if (str_starts(metric, "`"))
 		metric = (struct str){ metric.p + 1, metric.len - 2 };
-	if (!is_mri(metric))
+	if (!mql_is_mri(metric))
 		scan_allow(s, at, "a metric's public name",
 			   "Write its MRI: c:sessions/session@none.");
 	if (index == MQL_MAX_SERIES)
@@ -289,6 +288,8 @@ struct mql *mql_parse(struct arena *arena, struct str text, bool strict, struct 
 		return NULL;
 	scan_need_no_space(s);
 	p.mql->formula = parse_sum(&p);
+	if (s->p < s->end && memchr(s->last, '\n', (size_t)(s->p - s->last)))
+		scan_fail(s, scan_here(s), "Put \";\" between queries.", "expected an operator");
 	if (s->p < s->end)
 		scan_expected_among(s, "an operator, \"by\" or the end of the query",
 				    (const char *const[]){ "by", NULL });

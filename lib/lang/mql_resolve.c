@@ -49,7 +49,7 @@ static struct str namespace_of(struct str mri)
 {
 	struct str type, space = STR("");
 
-	if (str_split(&mri, ':', &type) && mri.len && memchr(mri.p, '/', mri.len))
+	if (mql_is_mri(mri) && str_split(&mri, ':', &type))
 		str_split(&mri, '/', &space);
 	return space;
 }
@@ -63,7 +63,7 @@ static struct expr *find_metric_id(struct mql_resolver *r, const struct mql_seri
 	for (int step = 0; step < LONGEST_CHAIN; step++) {
 		struct expr *mapped = map_get(&r->context->mappings, name);
 
-		if (!namespace_of(*mri).len)
+		if (!mql_is_mri(*mri))
 			*mri = name;
 		/* Sentry expects ClickHouse to be the one that refuses a metric with no id. */
 		if (!mapped && !step && !r->context->for_people)
@@ -197,8 +197,8 @@ struct expr *mql_resolve_filter(struct mql_resolver *r, struct expr *filter)
 	return resolve_comparison(r, filter);
 }
 
-/* Map the bytes of each id to its entry; an id with several names maps to the map itself. */
-static bool invert_mappings(struct mql_resolver *r, struct map *by_id)
+/* Map the bytes of each id that tag may hold to its entry; if it has several, to the map itself. */
+static bool invert_mappings(struct mql_resolver *r, const struct expr *tag, struct map *by_id)
 {
 	const struct map *mappings = &r->context->mappings;
 
@@ -207,7 +207,8 @@ static bool invert_mappings(struct mql_resolver *r, struct map *by_id)
 		const struct expr *id = entry->value;
 		void **slot;
 
-		if (id->kind != EXPR_INT || id->negative || !id->magnitude)
+		if (id->kind != EXPR_INT || id->negative || !id->magnitude ||
+		    mql_is_mri(entry->key) || str_eq(entry->key, tag->name))
 			continue;
 		slot = map_slot(
 			by_id, r->arena,
@@ -229,7 +230,7 @@ struct expr *mql_show_value(struct mql_resolver *r, const struct expr *tag, stru
 	    !map_get(&r->context->mappings, tag->name))
 		return e;
 	/* A series without the tag reads as 0. */
-	if (!invert_mappings(r, &by_id) || exprs_push(arena, &ids, expr_uint(arena, 0)) < 0 ||
+	if (!invert_mappings(r, tag, &by_id) || exprs_push(arena, &ids, expr_uint(arena, 0)) < 0 ||
 	    exprs_push(arena, &names, expr_string(arena, STR(""))) < 0)
 		return NULL;
 	for (size_t i = 0; i < by_id.count; i++) {

@@ -26,8 +26,18 @@ const struct operator_syntax operators[] = {
 	{ 0 },
 };
 
+static bool has_lambda(const struct expr *e)
+{
+	for (uint32_t i = 0; i < e->args.len; i++)
+		if (e->args.items[i]->kind == EXPR_LAMBDA)
+			return true;
+	return false;
+}
+
 const struct operator_syntax *operator_for(const struct expr *e)
 {
+	if (has_lambda(e))
+		return NULL;
 	for (const struct operator_syntax *op = operators; op->text; op++) {
 		if (op->strict_hint || !expr_is_call(e, op->function))
 			continue;

@@ -176,12 +176,19 @@ static void print_break(const struct printer *p, size_t further, const char *key
 	buf_adds(p->out, keyword);
 }
 
+/* After IN, the parentheses of "(a AS b)" would make a tuple. */
+static bool would_read_as_list(const struct expr *e, const struct operator_syntax *op)
+{
+	return str_ends(str_from(op->text), "IN") && e->args.items[1]->alias.len &&
+	       !takes_alias(e->args.items[1]);
+}
+
 static void print_condition(const struct printer *p, const struct expr *e, enum precedence least)
 {
 	const struct operator_syntax *op = e->alias.len ? NULL : operator_for(e);
 	struct printer one_line = { p->out, p->flags & ~SNQL_LINES };
 
-	if (!op || op->precedence > PREC_COMPARE) {
+	if (!op || op->precedence > PREC_COMPARE || would_read_as_list(e, op)) {
 		print_value(p, e, PREC_OR);
 	} else if (op->precedence == PREC_COMPARE) {
 		print_value(p, e->args.items[0], PREC_COMPARE);

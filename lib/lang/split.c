@@ -1,5 +1,7 @@
 #include "lang/split.h"
 
+#include <strings.h>
+
 #include "lang/literal.h"
 
 /* The longest thing that must be seen whole to be told apart: a character, or "--1". */
@@ -32,7 +34,7 @@ size_t split_gap(struct str text, bool ended, bool *undecided)
 
 /*
  * A JSON object ends at its closing brace.  A broken one ends before the next line that starts
- * another, unless a value is due there, so that it does not take the good ones with it.
+ * another, so that it does not take the good ones with it.
  */
 static size_t split_json(struct splitter *sp, struct str text)
 {
@@ -49,7 +51,7 @@ static size_t split_json(struct splitter *sp, struct str text)
 		} else if (*p == '\n') {
 			if (next == end)
 				break;
-			if (*next == '{' && !strchr(",[:", p[-1]))
+			if (*next == '{')
 				return (size_t)(p - text.p);
 		} else if (*p == '{') {
 			sp->depth++;
@@ -76,16 +78,15 @@ static const char *key_end(const char *open, const char *end)
 /* Where the piece of a query at p ends, or NULL if that is not known yet. */
 static const char *piece_end(struct splitter *sp, const char *p, const char *end)
 {
-	bool is_mql = sp->language == LANGUAGE_MQL;
+	bool is_mql = sp->language == LANGUAGE_MQL, in_filter = is_mql && sp->depth;
 	size_t len;
 
-	if (*p == (is_mql ? '"' : '\'') || (*p == '`' && !sp->depth))
+	if (*p == (is_mql ? '"' : '\'') || (*p == '`' && !in_filter))
 		return literal_end(p, end);
 	if (!is_mql && *p == '[' && char_is(p[-1], CHARS_COLUMN))
 		return key_end(p, end);
-	if (is_mql && (*p == '{' || *p == '}'))
-		sp->depth = *p == '{';
-	if (sp->depth || (*p != '-' && *p != '/' && *p != '#'))
+	sp->depth += (*p == '{') - (*p == '}' && sp->depth);
+	if (in_filter || (*p != '-' && *p != '/' && *p != '#'))
 		return p + 1;
 	len = whole_comment(p, end);
 	if (p + len == end || (end - p < LOOKAHEAD && !memchr(p, ';', (size_t)(end - p))))
@@ -93,15 +94,27 @@ static const char *piece_end(struct splitter *sp, const char *p, const char *end
 	return p + (len ? len : 1);
 }
 
-static size_t split_query(struct splitter *sp, struct str text)
+/* A query ends at ";", and SnQL also before a line that starts another. */
+static size_t split_query(struct splitter *sp, struct str text, bool ended)
 {
-	/* No query starts with a bracket or a quote. */
+	static const char start[] = "\nmatch ";
 	const char *p = text.p + (sp->scanned ? sp->scanned : 1), *end = text.p + text.len, *next;
+	bool is_mql = sp->language == LANGUAGE_MQL;
 
 	for (; p < end; p = next) {
-		/* Within MQL's braces, a bare value may hold ";". */
-		if (*p == ';' && (!sp->depth || p + 1 == end || space_length(p + 1, end)))
+		struct str rest = { p, (size_t)(end - p) };
+
+		/* In an MQL filter, a bare value may hold ";". */
+		if (*p == ';' && is_mql && sp->depth && rest.len == 1 && !ended)
+			break;
+		if (*p == ';' && (!is_mql || !sp->depth || space_length(p + 1, end)))
 			return (size_t)(p - text.p);
+		if (*p == '\n' && !is_mql && !sp->depth) {
+			if (rest.len >= strlen(start) && !strncasecmp(p, start, strlen(start)))
+				return (size_t)(p - text.p);
+			if (!ended && rest.len < strlen(start) && !strncasecmp(p, start, rest.len))
+				break;
+		}
 		if (!(next = piece_end(sp, p, end)))
 			break;
 	}
@@ -111,7 +124,7 @@ static size_t split_query(struct splitter *sp, struct str text)
 
 size_t split_item(struct splitter *sp, struct str text, bool ended)
 {
-	size_t len = *text.p == '{' ? split_json(sp, text) : split_query(sp, text);
+	size_t len = *text.p == '{' ? split_json(sp, text) : split_query(sp, text, ended);
 
 	return !len && ended ? text.len : len;
 }

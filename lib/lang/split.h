@@ -8,7 +8,7 @@
 struct splitter {
 	enum language language; /* of what is not JSON */
 	size_t scanned; /* bytes that hold no end */
-	unsigned depth;
+	unsigned depth; /* in braces */
 };
 
 /*
@@ -18,7 +18,7 @@ struct splitter {
 size_t split_gap(struct str text, bool ended, bool *undecided);
 
 /*
- * The length of the item that text starts with: a JSON object, or a query up to its ";".  If more
+ * The length of the item that text starts with: a JSON object, or a query without its ";".  If more
  * input is needed, return 0, and expect to be called again with a longer text.
  */
 size_t split_item(struct splitter *sp, struct str text, bool ended);

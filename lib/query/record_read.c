@@ -243,31 +243,32 @@ static void read_join(struct json *j, struct query *q, int depth)
 	check_memory(j, !query_add_join(j->arena, q, &join));
 }
 
-/* An item of SELECT or ORDER BY: an expression, a flag, and for the first a name. */
-static struct selected read_item(struct json *j, const char *flag)
+/* An item of SELECT or ORDER BY: return its expression, and store its name and its one flag. */
+static struct expr *read_item(struct json *j, struct str *name, const char *flag_key, bool *flag)
 {
-	struct selected item = { 0 };
+	struct expr *e = NULL;
 	struct str key;
 
 	for (json_object(j); json_key(j, &key);)
-		if (str_is(key, "name"))
-			item.name = json_string(j);
+		if (name && str_is(key, "name"))
+			*name = json_string(j);
 		else if (str_is(key, "expr"))
-			item.expr = read_expr(j);
-		else if (str_is(key, flag))
-			item.name_is_text = json_bool(j);
+			e = read_expr(j);
+		else if (str_is(key, flag_key))
+			*flag = json_bool(j);
 		else
 			json_fail(j, unknown_key);
-	if (!item.expr)
+	if (!e)
 		json_fail(j, "an item needs \"expr\"");
-	return item;
+	return e;
 }
 
 static void read_select(struct json *j, struct query *q)
 {
 	for (json_array(j); json_item(j);) {
-		struct selected item = read_item(j, "name_is_text");
+		struct selected item = { 0 };
 
+		item.expr = read_item(j, &item.name, "name_is_text", &item.name_is_text);
 		check_memory(j, !query_add_select(j->arena, q, item.name, item.expr));
 		if (!j->fault)
 			q->select[q->nselect - 1] = item;
@@ -277,9 +278,10 @@ static void read_select(struct json *j, struct query *q)
 static void read_order_by(struct json *j, struct query *q)
 {
 	for (json_array(j); json_item(j);) {
-		struct selected item = read_item(j, "descending");
+		bool descending = false;
+		struct expr *e = read_item(j, NULL, "descending", &descending);
 
-		check_memory(j, !query_add_order(j->arena, q, item.expr, item.name_is_text));
+		check_memory(j, !query_add_order(j->arena, q, e, descending));
 	}
 }
 
