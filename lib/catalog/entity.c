@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/time.h"
+#include "catalog/dialect.h"
 
 static int read_seconds(const struct node *node, int64_t *seconds, struct error *err)
 {
@@ -21,9 +22,14 @@ static int read_storage(struct arena *arena, const struct node *node, void *item
 	struct entity_storage *s = item;
 	const struct node *older = NULL, *finer = NULL;
 	const struct node_field fields[] = {
-		{ "storage", true, .text = &s->name }, { "older_than", .any = &older },
-		{ "finer_than", .any = &finer },       { "referrer", .text = &s->referrer },
-		{ "rewrite", .list = &s->rewrite },    { 0 },
+		{ "storage", true, .text = &s->name },
+		{ "older_than", .any = &older },
+		{ "finer_than", .any = &finer },
+		{ "referrer", .text = &s->referrer },
+		{ "rewrite", .list = &s->rewrite },
+		{ "is_writable" },
+		{ "translation_mappers" },
+		{ 0 },
 	};
 
 	s->name = node->text;
@@ -147,6 +153,29 @@ static int read_checks(const struct node *list, struct entity *e, struct error *
 	return 0;
 }
 
+/* Snuba's selector names the storage that is read, or leaves it the first. */
+static int read_selector(const struct node *node, struct entity *e, struct error *err)
+{
+	struct str selector = str_from(node_get_text(node, "selector"));
+	struct str name = str_from(node_get_text(node_get(node, "args"), "storage"));
+
+	if (!node || str_is(selector, "DefaultQueryStorageSelector"))
+		return 0;
+	for (size_t i = 0; str_is(selector, "SimpleQueryStorageSelector") && i < e->nstorages;
+	     i++) {
+		struct entity_storage chosen = e->storages[i];
+
+		if (str_is(name, chosen.name)) {
+			e->storages[i] = e->storages[0];
+			e->storages[0] = chosen;
+			return 0;
+		}
+	}
+	node_error(node, err, "the selector \"%.*s\" picks none of the storages",
+		   STR_ARG(selector));
+	return error_hint(err, "List the storages in order, each with its condition.");
+}
+
 /* What the document does not give stays as it is in e. */
 static int read_entity(struct arena *arena, const struct node *document, struct entity *e,
 		       struct error *err)
@@ -176,6 +205,12 @@ static int read_entity(struct arena *arena, const struct node *document, struct 
 		{ "variant_of", .text = &e->variant_of },
 		{ "variant_column", .text = &e->variant_column },
 		{ "variants", .list = &variants },
+		{ "query_processors" }, /* from here on, Snuba's; see dialect.h */
+		{ "validators" },
+		{ "storage_selector" },
+		{ "partition_key_column_name" },
+		{ "subscription_processors" },
+		{ "subscription_validators" },
 		{ 0 },
 	};
 
@@ -189,7 +224,9 @@ static int read_entity(struct arena *arena, const struct node *document, struct 
 	e->unchecked = mode;
 	if (node_get(document, "time_column") || node_get(document, "required_time_column"))
 		e->time_required = !node_get(document, "time_column");
-	return e->nstorages ? 0 : node_error(document, err, "an entity needs a storage");
+	if (!e->nstorages)
+		return node_error(document, err, "an entity needs a storage");
+	return storages ? read_selector(node_get(document, "storage_selector"), e, err) : 0;
 }
 
 static const void *load_entity(struct catalog *catalog, const struct node *document,
@@ -205,7 +242,9 @@ static const void *load_entity(struct catalog *catalog, const struct node *docum
 		return NULL;
 	if (base)
 		*entity = *base;
-	return read_entity(catalog_arena(catalog), document, entity, err) < 0 ? NULL : entity;
+	document = dialect_translate(catalog, document, err);
+	return document && read_entity(catalog_arena(catalog), document, entity, err) == 0 ? entity
+											   : NULL;
 }
 
 const struct entity *catalog_entity(struct catalog *catalog, const char *name, struct error *err)

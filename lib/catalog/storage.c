@@ -1,5 +1,6 @@
 #include "catalog/storage.h"
 
+#include "catalog/dialect.h"
 #include "catalog/stream.h"
 #include "catalog/table.h"
 
@@ -42,6 +43,16 @@ static int read_storage(struct catalog *catalog, struct storage *s, struct error
 		{ "api_settings", .map = &s->api_settings },
 		{ "promoted_tags" }, /* these two are for lib/replace */
 		{ "deletion_settings" },
+		{ "query_processors" }, /* from here on, Snuba's; see dialect.h */
+		{ "mandatory_condition_checkers" },
+		{ "allocation_policies" },
+		{ "delete_allocation_policies" },
+		{ "deletion_processors" },
+		{ "replacer_processor" },
+		{ "writer_options" },
+		{ "default_control_topic" },
+		{ "postgres_table" },
+		{ "row_processor" },
 		{ 0 },
 	};
 
@@ -70,7 +81,8 @@ static const void *load(struct catalog *catalog, const struct node *document, st
 		error_oom(err);
 		return NULL;
 	}
-	storage->node = inherit(catalog, document, err);
+	document = dialect_translate(catalog, document, err);
+	storage->node = document ? inherit(catalog, document, err) : NULL;
 	return storage->node && read_storage(catalog, storage, err) == 0 ? storage : NULL;
 }
 

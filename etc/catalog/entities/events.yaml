@@ -12,10 +12,7 @@ rewrite:
   - event-fields
   - flags_key => arrayJoin(flags.key)
   - flags_value => arrayJoin(flags.value)
-  - isHandled() =>
-    arrayAll(x -> x IS NULL OR assumeNotNull(x) != 0, exception_stacks.mechanism_handled)
-  - notHandled() =>
-    arrayExists(x -> x IS NOT NULL AND assumeNotNull(x) = 0, exception_stacks.mechanism_handled)
+  - handled
 join_relationships:
   grouped:
     rhs_entity: groupedmessage

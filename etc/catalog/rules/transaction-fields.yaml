@@ -1,4 +1,4 @@
-# The fields and functions of transactions.  Statuses: 0 ok, 1 cancelled, 2 unknown.
+# The fields and functions of transactions.
 kind: rules
 name: transaction-fields
 rewrite:
@@ -10,8 +10,5 @@ rewrite:
   - spans.exclusive_time => spans.exclusive_time_32
   - measurements[$key] => if(has(measurements.key, $key), $it, NULL)
   - span_op_breakdowns[$key] => if(has(span_op_breakdowns.key, $key), $it, NULL)
-  - apdex($int, $int_limit) => (countIf($int <= $int_limit) +
-    countIf($int > $int_limit AND $int <= $int_limit * 4) / 2) / count()
-  - failure_rate() =>
-    countIf(transaction_status != 0 AND transaction_status != 1 AND transaction_status != 2) /
-    count()
+  - apdex
+  - failure-rate
