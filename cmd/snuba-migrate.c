@@ -52,7 +52,7 @@ static void show_applied(void *arg, const struct change *change, const struct er
 		cli_report(NULL, failure);
 	} else if (!quiet) {
 		describe_change(&line, change);
-		printf("mended %s\n", buf_cstr(&line));
+		printf("%s: mended\n", buf_cstr(&line));
 		fflush(stdout);
 	}
 	buf_release(&line);

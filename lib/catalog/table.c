@@ -4,13 +4,36 @@
 #include "catalog/table_reader.h"
 #include "catalog/template.h"
 
+/* YAML cuts [a Map(String, String)] in two at the comma.  Put such items together again. */
+static const struct node *rejoin(struct table_reader *r, const struct node *list)
+{
+	struct node *joined = ARENA_NEW(r->arena, struct node), *last = NULL;
+
+	if (!joined || !list || list->kind != NODE_LIST)
+		return list;
+	*joined = *list;
+	joined->items = NULL;
+	joined->count = 0;
+	NODE_EACH(item, list)
+	{
+		if (last && last->line == item->line && last->text && item->text &&
+		    !sql_is_whole(str_from(last->text)))
+			last->text = arena_printf(r->arena, "%s, %s", last->text, item->text);
+		else if ((last = ARENA_PUSH(r->arena, joined->items, joined->count)))
+			*last = *item;
+	}
+	return joined;
+}
+
 int table_read_sql(struct table_reader *r, const struct node *node, const char **sql)
 {
 	const char *text = NULL;
 
 	if (!node)
 		return 0;
-	if (node->kind != NODE_LIST && !(text = template_expand(r->arena, node, r->let, r->err)))
+	if (node->kind == NODE_LIST)
+		node = rejoin(r, node);
+	else if (!(text = template_expand(r->arena, node, r->let, r->err)))
 		return -1;
 	NODE_EACH(item, node)
 	{
@@ -201,8 +224,8 @@ static int read_table(struct table_reader *r)
 
 	if (node_read(r->arena, t->node, fields, r->err) < 0 ||
 	    choose_names(r, read_only_replicas) < 0 || read_engine(r, engine) < 0 ||
-	    read_merges(r, merges) < 0 || table_read_columns(r, columns) < 0 || read_keys(r) < 0 ||
-	    read_each(r, indexes, table_read_index) < 0 ||
+	    read_merges(r, merges) < 0 || table_read_columns(r, rejoin(r, columns)) < 0 ||
+	    read_keys(r) < 0 || read_each(r, rejoin(r, indexes), table_read_index) < 0 ||
 	    read_each(r, settings, table_read_setting) < 0 ||
 	    read_each(r, views, table_read_view) < 0 || read_each(r, steps, table_read_step) < 0)
 		return -1;

@@ -93,11 +93,15 @@ static int read_step_action(struct table_reader *r, const struct node *node,
 {
 	const struct node *sql = NULL, *rename = NULL;
 	const struct node_field fields[] = {
-		{ "name", true, .text = &step->name },	   { "rename_table", .text = &step->from },
-		{ "rename_column", .map = &rename },	   { "sql", .any = &sql },
+		{ "name", true, .text = &step->name },
+		{ "rename_table", .text = &step->from },
+		{ "rename_column", .map = &rename },
+		{ "sql", .any = &sql },
 		{ "if_table", .text = &step->if_table },
-		{ "if_column", .text = &step->if_column }, { "first", .flag = &step->first },
-		{ "destroys", .flag = &step->destroys },   { 0 },
+		{ "if_column", .text = &step->if_column },
+		{ "first", .flag = &step->first },
+		{ "destroys", .flag = &step->destroys },
+		{ 0 },
 	};
 	const struct node_field rename_fields[] = {
 		{ "from", true, .text = &step->from },

@@ -141,11 +141,11 @@ static bool same_stage(struct planner *p, struct str wanted, struct str found)
 	struct str name, found_name;
 
 	if (!sql_token(&wanted, &name) || !sql_token(&found, &found_name) ||
-	    !str_is_nocase(name, text(p, "%.*s", STR_ARG(found_name))))
+	    !str_eq(name, found_name))
 		return false;
-	if (!sql_unwrap(wanted).len && str_is_nocase(name, "ZSTD"))
+	if (!sql_unwrap(wanted).len && str_is(name, "ZSTD"))
 		wanted = STR("1");
-	if (!sql_unwrap(wanted).len && str_is_nocase(name, "LZ4HC"))
+	if (!sql_unwrap(wanted).len && str_is(name, "LZ4HC"))
 		wanted = STR("0");
 	return !sql_unwrap(wanted).len || same_tokens(p, wanted, found);
 }

@@ -56,6 +56,20 @@ static bool is_indexed(struct planner *p, const struct index_definition *index, 
 	return index && sql_mentions(p->arena, index->expr, column);
 }
 
+/* Follow the index before it in the catalog; with `among`, the nearest one that is there. */
+static const char *add_index(struct planner *p, const struct table_index *index,
+			     const struct shape *among)
+{
+	const struct table_index *after = index;
+
+	while (after > p->table->indexes && among &&
+	       !map_get(&among->indexes, str_from(after[-1].name)))
+		after--;
+	return text(p, "ADD INDEX IF NOT EXISTS %s %s", ddl_index(p, index),
+		    after > p->table->indexes ? text(p, "AFTER %s", quoted_name(p, after[-1].name))
+					      : "FIRST");
+}
+
 /* ClickHouse retypes no column that an index reads, so those go, and come back, around it. */
 static const char *around_indexes(struct planner *p, const struct shape *found,
 				  const struct column *column, bool drop)
@@ -66,15 +80,16 @@ static const char *around_indexes(struct planner *p, const struct shape *found,
 		const struct table_index *index = &p->table->indexes[i];
 
 		if (is_indexed(p, map_get(&found->indexes, str_from(index->name)), column->name))
-			buf_printf(&clauses, "%s%s %s", clauses.len ? ", " : "",
-				   drop ? "DROP INDEX IF EXISTS" : "ADD INDEX IF NOT EXISTS",
-				   drop ? quoted_name(p, index->name) : ddl_index(p, index));
+			buf_printf(&clauses, "%s%s%s", clauses.len ? ", " : "",
+				   drop ? "DROP INDEX IF EXISTS " : "",
+				   drop ? quoted_name(p, index->name) : add_index(p, index, found));
 	}
 	return clauses.len ? ddl_alter(p, "%s", text_from(p, &clauses)) : NULL;
 }
 
-static void diff_type(struct planner *p, const struct shape *found, const struct column *column,
-		      const struct column_definition *old)
+/* Returns the risk of the change, if one is needed. */
+static enum change_risk diff_type(struct planner *p, const struct shape *found,
+				  const struct column *column, const struct column_definition *old)
 {
 	const char *how = column->type->name, *sql[4];
 	bool loses_null = !type_is_nullable(column->type) &&
@@ -84,7 +99,7 @@ static void diff_type(struct planner *p, const struct shape *found, const struct
 	size_t count = 0;
 
 	if (same_type(p, column->type->name, old->type))
-		return;
+		return RISK_NONE;
 
 	/* ClickHouse wants a default for what was NULL. */
 	if (column->default_kind && column->default_kind != COLUMN_ALIAS)
@@ -108,6 +123,7 @@ static void diff_type(struct planner *p, const struct shape *found, const struct
 	for (size_t i = 0; i < ARRAY_SIZE(sql) && change->risk != RISK_BLOCKED; i++)
 		if (sql[i])
 			change->sql[count++] = sql[i];
+	return change->risk;
 }
 
 static void diff_default(struct planner *p, const struct shape *found, const struct column *column,
@@ -134,7 +150,8 @@ static void diff_default(struct planner *p, const struct shape *found, const str
 static void diff_column(struct planner *p, const struct shape *found, const struct column *column,
 			const struct column_definition *old)
 {
-	diff_type(p, found, column, old);
+	if (diff_type(p, found, column, old) == RISK_BLOCKED)
+		return;
 	diff_default(p, found, column, old);
 	if (!same_codec(p, column->codec, old->codec))
 		alter(p, differs(p, column, "codec", old->codec, column->codec),
@@ -164,7 +181,7 @@ static void diff_index(struct planner *p, const struct shape *found,
 	if (old && same_expr(p, index->expr, old->expr) && same_expr(p, index->type, old->type) &&
 	    same_tokens(p, str_from(index->granularity), old->granularity))
 		return;
-	add = ddl_alter(p, "ADD INDEX IF NOT EXISTS %s", ddl_index(p, index));
+	add = ddl_alter(p, "%s", add_index(p, index, NULL));
 	if (old)
 		alter(p, text(p, "index %s differs", index->name), drop_index(p, index->name))
 			->sql[1] = add;

@@ -45,7 +45,7 @@ static const char *fixed_difference(struct planner *p, const struct shape *found
 		return differs(p, "engine", found->engine, t->engine);
 	if (!same_expr(p, ddl_engine_args(p), found->engine_args))
 		return differs(p, "engine's argument", found->engine_args, ddl_engine_args(p));
-	if (!same_expr(p, t->partition_by, found->partition_by))
+	if (t->partition_by && !same_expr(p, t->partition_by, found->partition_by))
 		return differs(p, "partition key", found->partition_by, t->partition_by);
 	if (!grows && !same_expr(p, t->order_by, found->order_by))
 		return differs(p, "sorting key", found->order_by, t->order_by);

@@ -6,6 +6,16 @@
 #define OLDEST_VERSION "25.3"
 #define DIMENSIONS_VERSION "26.7"
 
+static bool is_refusal(const struct ch_reply *reply)
+{
+	enum {
+		TEXT_TOO_SHORT = 32
+	}; /* a cut connection gives it too, and so does CAST('' AS UInt8) */
+
+	return reply->failure == CH_REFUSED || reply->failure == CH_MISSING ||
+	       reply->code == TEXT_TOO_SHORT;
+}
+
 static bool ask(struct planner *p, const char *sql, struct ch_rows *rows, bool may_be_refused)
 {
 	static const struct ch_setting elsewhere = { "database", "system" };
@@ -18,7 +28,7 @@ static bool ask(struct planner *p, const char *sql, struct ch_rows *rows, bool m
 		return false;
 	if (ch_run_rows(p->site->ch, &request, p->arena, rows, &reply, &err) == 0)
 		return true;
-	if (!may_be_refused || (reply.failure != CH_REFUSED && reply.failure != CH_MISSING)) {
+	if (!may_be_refused || !is_refusal(&reply)) {
 		*p->all->err = err;
 		p->all->failed = true;
 	}

@@ -7,21 +7,20 @@ static int open_site(struct survey *all, struct site *site, const char *offline_
 	const struct cluster *cluster = site->cluster;
 	const struct cluster_node *node = site->node;
 
+	site->name =
+		node->port ? arena_printf(all->arena, "%s:%u", node->host, node->port) : node->host;
 	if (all->db) {
 		site->ch = clickhouse_for_node(all->db, cluster, node, CH_WRITER, all->err);
 		if (!site->ch)
 			return -1;
-		site->name = ch_name(site->ch);
 		site->database = ch_database(site->ch);
-		return 0;
+	} else {
+		site->database = cluster->database ? cluster->database
+						   : setting("CLICKHOUSE_DATABASE", "default");
+		site->version = offline_version;
 	}
-	site->name =
-		node->port ? arena_printf(all->arena, "%s:%u", node->host, node->port) : node->host;
 	if (!site->name)
-		site->name = "a single node";
-	site->database =
-		cluster->database ? cluster->database : setting("CLICKHOUSE_DATABASE", "default");
-	site->version = offline_version;
+		site->name = site->ch ? ch_name(site->ch) : "a single node";
 	return 0;
 }
 

@@ -40,7 +40,8 @@ enum change_risk risk_of_type(struct planner *p, const struct shape *found,
 	if (!type_is_nullable(column->type))
 		value = text(p, "assumeNotNull(%s)", name);
 	if (find_row(p, found,
-		     text(p, "isNotNull(%s) AND ignore(CAST(%s, %s))", name, value, to)) == REFUSED)
+		     text(p, "isNotNull(%s) AND empty(toString(tuple(CAST(%s, %s))))", name, value,
+			  to)) == REFUSED)
 		return RISK_BLOCKED;
 	return RISK_DESTROYS;
 }

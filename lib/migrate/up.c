@@ -122,15 +122,15 @@ static int make_changes(struct run *run, enum change_phase last)
 static int take_lock(struct run *run)
 {
 	const struct migrate_options *options = run->options;
-	struct error busy = ERROR_INIT;
 
-	run->lock = state_lock(run->state, LOCK_NAME, 0, &busy);
-	if (run->lock)
-		return 0;
-	if (options->notice && options->wait_ms)
-		options->notice(options->arg,
-				arena_printf(run->arena, "waiting: %s", busy.message));
-	run->lock = state_lock(run->state, LOCK_NAME, (int)options->wait_ms, run->err);
+	run->lock = state_lock(run->state, LOCK_NAME, 0, run->err);
+	if (!run->lock && options->wait_ms && str_is(str_from(run->err->kind), "locked")) {
+		error_prefix(run->err, "waiting");
+		if (options->notice)
+			options->notice(options->arg, run->err->message);
+		error_clear(run->err);
+		run->lock = state_lock(run->state, LOCK_NAME, (int)options->wait_ms, run->err);
+	}
 	return run->lock ? 0 : -1;
 }
 
