@@ -161,8 +161,9 @@ test_expect_success 'a refused statement names its file, is not recorded, and ho
 '
 
 test_expect_success 'check names a mutation that keeps failing' '
-	ch "ALTER TABLE sales_local UPDATE ttl = throwIf(id > 0) WHERE 1" &&
-	test_eventually 60 test_expect_code 1 snuba-migrate check >out 2>/dev/null &&
+	test_must_fail ch "ALTER TABLE sales_local UPDATE ttl = throwIf(id > 0) WHERE 1" \
+		mutations_sync=2 >/dev/null &&
+	test_expect_code 1 snuba-migrate check >out &&
 	test_has "keeps failing; end it with KILL MUTATION" out &&
 	ch "KILL MUTATION WHERE 1" &&
 	snuba-migrate check

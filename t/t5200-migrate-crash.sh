@@ -51,6 +51,7 @@ before_install() {
 
 outcome() {
 	schema && ch "SELECT uniqExact(group, migration_id) FROM migrations_local" || return
+	test "$1" != before_new_view || insert_batch || return
 	test "$1" = before_install ||
 		ch "SELECT *, (SELECT sum(n) FROM sums_local) FROM events_local ORDER BY id"
 }
@@ -77,7 +78,33 @@ test_expect_success LONG 'a first install, killed at each statement' '
 
 test_expect_success 'an upgrade with steps, killed at each statement' '
 	kill_in_turn before_upgrade 1 &&
-	test_has "5	20	3	1	8" expected
+	cp expected upgraded &&
+	test_has "5	20	3	1	8" upgraded
+'
+
+# The rows of a batch, and of its repeat after the view has changed, count once.
+insert_batch() {
+	ch "INSERT INTO events_local VALUES (100, 30, 0, 0)" "insert_deduplication_token=$round"
+}
+
+before_new_view() {
+	round=$((${round-0} + 1))
+	ch "TRUNCATE events_local" && ch "TRUNCATE sums_local" && insert_batch &&
+		edit_table sums '/views/s/events_local.* GROUP/events_local WHERE id != 0 GROUP/' &&
+		snuba-migrate up -q && edit_table sums "s/id != 0/id != 1/"
+}
+
+test_expect_success 'a change of view, killed at each statement' '
+	kill_in_turn before_new_view 1 &&
+	test_has "100	30	0	0	100" expected &&
+	before_new_view &&
+	test_expect_code 137 proxied --kill-after "$(grep -n "MODIFY QUERY" writes | cut -d: -f1)" \
+		snuba-migrate up &&
+	test_must_fail insert_batch >out &&
+	test_has TOO_MANY_PARTS out &&
+	test_expect_code 1 snuba-migrate check >out &&
+	test_has "events_local: inserts are still paused by a run that was cut short" out &&
+	migrate_cleanly
 '
 
 test_expect_success 'a second run waits for the first, and then has nothing to do' '
@@ -93,7 +120,7 @@ test_expect_success 'a second run waits for the first, and then has nothing to d
 	wait $! && wait &&
 	test_must_be_empty second.out &&
 	outcome before_upgrade >actual &&
-	test_cmp expected actual
+	test_cmp upgraded actual
 '
 
 test_expect_success 'runs that start together on an empty server all succeed' '

@@ -114,7 +114,6 @@ static int read_engine(struct table_reader *r, const struct node *node)
 					       "AggregatingMergeTree",
 					       "CollapsingMergeTree",
 					       "VersionedCollapsingMergeTree",
-					       "Null",
 					       NULL };
 	struct str rest, name = { 0 }, args = { 0 };
 	const char *text = NULL;

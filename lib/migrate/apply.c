@@ -1,5 +1,6 @@
 #include "migrate/apply.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/buf.h"
@@ -10,7 +11,7 @@
 #include "clickhouse/rows.h"
 
 enum { QUERY_ID_IS_IN_USE = 216, REPLICA_ALREADY_EXISTS = 253, REPLICA_IS_BEHIND = 517 };
-enum { PAUSE_MS = 20, NOTICE_AFTER_MS = 2000 };
+enum { PAUSE_MS = 20, NOTICE_AFTER_MS = 2000, STRAGGLER_MS = 5000 };
 
 /*
  * A statement outlives a client that is killed.  All of ours bear one id, which ClickHouse gives to
@@ -82,12 +83,39 @@ static int forget_replica(const struct change *change, struct str create, struct
 	return status;
 }
 
+/*
+ * An insert that looked for views while one was detached must meet the pause, and not slip in after
+ * it.  So wait for those that began shortly before now and have stored nothing yet.
+ */
+static int outwait_inserts(const struct change *change, struct error *err)
+{
+	int64_t start = monotonic_ms();
+	uint64_t count = 0;
+
+	for (int64_t waited = 0; waited < STRAGGLER_MS; waited = monotonic_ms() - start) {
+		char sql[256];
+
+		snprintf(sql, sizeof(sql),
+			 "SELECT count() FROM system.processes WHERE query_kind = 'Insert' "
+			 "AND written_rows = 0 AND elapsed * 1000 - %" PRId64 " BETWEEN 0 AND %d",
+			 waited, STRAGGLER_MS);
+		if (ch_query_u64(change->site->ch, sql, &count, err) < 0)
+			return -1;
+		if (!count)
+			break;
+		sleep_ms(PAUSE_MS);
+	}
+	return 0;
+}
+
 enum outcome apply_change(const struct change *change, const struct migrate_options *options,
 			  struct error *err)
 {
 	struct ch_reply reply;
 
-	for (const char *const *sql = change->sql; *sql; sql++) {
+	if (change->phase == PHASE_RESUME && outwait_inserts(change, err) < 0)
+return OUTCOME_FAILED;
+for (const char *const *sql = change->sql; *sql; sql++) {
 		int status = run_in_turn(change, *sql, options, &reply, err);
 
 		if (status < 0 && reply.code == REPLICA_ALREADY_EXISTS && !change->step &&

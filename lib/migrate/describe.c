@@ -66,7 +66,7 @@ static void add_script(struct buf *out, const struct migration *m, const struct 
 		add_difference(out, c);
 		buf_printf(out, "%s\n%s", allow_drop ? "" : caveat(c), c->sql[0] ? "" : "\n");
 		for (const char *const *sql = c->sql; *sql; sql++)
-			add_statement(out, *sql, c->risk != RISK_NONE && !allow_drop);
+			add_statement(out, *sql, *caveat(c) && !allow_drop);
 	}
 }
 
@@ -120,6 +120,5 @@ void describe_status(struct buf *out, const struct migration *m, const char *onl
 		add_state(out, m, s);
 	}
 	for (const struct change *c = m->changes; c < m->changes + m->nchanges; c++)
-		if (is_chosen(c->site, only) && c->risk != RISK_NONE)
-			add_line(out, c);
+		if (is_chosen(c->site, only) && c->risk != RISK_NONE && c->risk != RISK_INCIDENTAL) add_line(out, c);
 }

@@ -60,8 +60,7 @@ static const char *fixed_difference(struct planner *p, const struct shape *found
 
 static bool holds_nothing(const struct shape *found)
 {
-	return str_is(found->engine, "Merge") || str_is(found->engine, "Distributed") ||
-	       str_is(found->engine, "Null");
+	return str_is(found->engine, "Merge") || str_is(found->engine, "Distributed");
 }
 
 static void replace_table(struct planner *p, const struct shape *found, const char *what)
@@ -103,7 +102,9 @@ static void diff_settings(struct planner *p, const struct shape *found)
 
 		if (value && str_eq(plain_value(*value), plain_value(str_from(s->value))))
 			continue;
-		if (strcmp(s->name, DIMENSIONS_SETTING) != 0) /* only CREATE needs that one */
+		if (is_paused(found) && !strcmp(s->name, PAUSE_SETTING))
+continue;
+if (strcmp(s->name, DIMENSIONS_SETTING) != 0) /* only CREATE needs that one */
 			add_change(p, PHASE_TABLES, table,
 				   differs(p, text(p, "setting %s", s->name),
 					   value ? *value : STR("unset"), s->value),
@@ -151,7 +152,9 @@ void diff_table(struct planner *p)
 			   ddl_create_table(p, false));
 		return;
 	}
-	grows = !t->any_keys && !same_expr(p, t->order_by, found->order_by) &&
+	if (is_paused(found))
+pause_inserts(p, t->local_name);
+grows = !t->any_keys && !same_expr(p, t->order_by, found->order_by) &&
 		order_grows(p, found);
 	what = fixed_difference(p, found, grows);
 	if (what) {

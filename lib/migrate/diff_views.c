@@ -1,15 +1,11 @@
-/*
- * The views that feed a table.  While rows arrive, exactly one version of a view must be in place
- * at every moment: so a view is replaced in one statement, and renamed rather than made again.
- */
+/* The views that feed a table.  pause.c keeps inserts away while one is between two forms. */
 #include "catalog/sqltext.h"
 #include "migrate/planner.h"
 
-static const char *create(struct planner *p, const struct table_view *view, bool replace)
+static const char *create(struct planner *p, const struct table_view *view)
 {
-	return text(p, "CREATE %s %s TO %s AS\n%s",
-		    replace ? "OR REPLACE MATERIALIZED VIEW" : "MATERIALIZED VIEW IF NOT EXISTS",
-		    quoted_name(p, view->name), quoted_name(p, p->table->local_name), view->select);
+	return text(p, "CREATE MATERIALIZED VIEW IF NOT EXISTS %s TO %s AS\n%s", quoted_name(p, view->name),
+		    quoted_name(p, p->table->local_name), view->select);
 }
 
 static const char *drop(struct planner *p, const char *name)
@@ -28,18 +24,22 @@ static bool reads(struct planner *p, const struct shape *view, const char *sourc
 	return sql_mentions(p->arena, view->select, text(p, "%s.%s", p->site->database, source));
 }
 
-/* Give the view that now bears this name the catalog's definition. */
+/*
+ * Give the view that now bears this name the catalog's definition.  MODIFY QUERY keeps the old one
+ * if it refuses the new.  But it makes ClickHouse derive tokens from the view's UUID, not its name,
+ * and so forget earlier inserts.  Exchanging the view with itself puts that right.
+ */
 static void redefine(struct planner *p, const struct table_view *view, const struct shape *old,
 		     const char **sql)
 {
-	if (p->replaces_views) {
-		sql[0] = create(p, view, true);
-	} else if (feeds_table(p, old)) {
-		sql[0] = text(p, "ALTER TABLE %s MODIFY QUERY\n%s", quoted_name(p, view->name),
-			      view->select);
+	const char *name = quoted_name(p, view->name);
+
+	if (feeds_table(p, old)) {
+		sql[0] = text(p, "ALTER TABLE %s MODIFY QUERY\n%s", name, view->select);
+		sql[1] = text(p, "EXCHANGE TABLES %s AND %s", name, name);
 	} else {
 		sql[0] = drop(p, view->name);
-		sql[1] = create(p, view, false);
+		sql[1] = create(p, view);
 	}
 }
 
@@ -79,25 +79,31 @@ static void add_view(struct planner *p, const struct table_view *view)
 			     quoted_name(p, view->name)));
 		change->risk = risk;
 		redefine(p, view, old, change->sql + 1);
-		p->found.entries[i].value = NULL;
+		pause_inserts(p, view->source);
+p->found.entries[i].value = NULL;
 		return;
 	}
-	add_change(p, PHASE_VIEWS, view->name, "the view is missing", create(p, view, false));
+	add_change(p, PHASE_VIEWS, view->name, "the view is missing", create(p, view));
 }
 
 static void diff_view(struct planner *p, const struct table_view *view)
 {
 	const struct shape *old = found_shape(p, view->name);
+	const char *what = NULL;
 
 	p->site->nobjects++;
 	if (!old)
 		add_view(p, view);
 	else if (!old->target.len)
-		add_obstacle(p, view->name,
-			     "something other than a view into a table has this name");
+		add_obstacle(p, view->name, "something other than a view into a table has this name");
 	else if (!feeds_table(p, old) || !same_select(p, view->select, old->select))
-		redefine(p, view, old,
-			 add_change(p, PHASE_VIEWS, view->name, "the view differs", NULL)->sql);
+		what = "the view differs";
+	else if (is_paused(found_shape(p, view->source)))
+		what = "the view may be half changed";
+	if (what) {
+		redefine(p, view, old, add_change(p, PHASE_VIEWS, view->name, what, NULL)->sql);
+		pause_inserts(p, view->source);
+	}
 }
 
 void diff_views(struct planner *p)

@@ -10,12 +10,17 @@
 #include "catalog/cluster.h"
 #include "clickhouse/clickhouse.h"
 
-/* Changes are made in this order, each phase on every node before the next. */
+/*
+ * Changes are made in this order, each phase on every node before the next.  But one node goes all
+ * the way from PHASE_PAUSE to PHASE_RESUME before another starts.
+ */
 enum change_phase {
 	PHASE_DATABASE,
 	PHASE_FIRST_STEPS,
 	PHASE_TABLES,
+	PHASE_PAUSE,
 	PHASE_VIEWS,
+	PHASE_RESUME,
 	PHASE_DROPS,
 	PHASE_DISTRIBUTED,
 	PHASE_LAST_STEPS,
@@ -29,6 +34,7 @@ enum change_risk {
 	RISK_LEFTOVER, /* likewise, but it is no drift: nothing needs it to be made */
 	RISK_BLOCKED, /* no statement can make it; a person has to act */
 	RISK_REMARK, /* no change at all, but worth knowing */
+	RISK_INCIDENTAL, /* it mends nothing, and is made only for the sake of others */
 };
 
 /* A node as a member of one cluster. */
@@ -64,7 +70,8 @@ struct migration {
 /* Whether the node falls short of the catalog for as long as this change is not made. */
 static inline bool change_is_drift(const struct change *change)
 {
-	return change->risk != RISK_LEFTOVER && change->risk != RISK_REMARK;
+	return change->risk == RISK_NONE || change->risk == RISK_DESTROYS ||
+	       change->risk == RISK_BLOCKED;
 }
 
 /* How many of its changes are drift. */

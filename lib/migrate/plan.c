@@ -1,4 +1,6 @@
 /* Look at every node, then gather the differences of every table that belongs on it. */
+#include <stdlib.h>
+
 #include "base/settings.h"
 #include "migrate/planner.h"
 
@@ -91,18 +93,28 @@ static bool can_merge(struct planner *p)
 	return true;
 }
 
+static bool is_written_here(struct planner *p)
+{
+	return placement_holds(p->all, p->site->cluster, p->table->storage_set);
+}
+
+static bool is_read_here(struct planner *p)
+{
+	return placement_holds(p->all, p->site->cluster, text(p, "%s" READ_ONLY_SUFFIX, p->table->storage_set));
+}
+
+static bool belongs(struct planner *p)
+{
+	return is_written_here(p) || is_read_here(p);
+}
+
 static void diff_placed(struct planner *p)
 {
 	const struct cluster *cluster = p->site->cluster;
 	const struct table *t = p->table;
-	bool writes = placement_holds(p->all, cluster, t->storage_set);
-	bool reads =
-		placement_holds(p->all, cluster, text(p, "%s" READ_ONLY_SUFFIX, t->storage_set));
+	bool writes = is_written_here(p), reads = is_read_here(p);
 
-	if (!(writes || reads) || !can_merge(p))
-		return;
-	diff_steps(p);
-	diff_table(p);
+diff_table(p);
 	if (writes)
 		diff_views(p);
 	if (cluster->distributed && (writes || !t->dist_ro_name))
@@ -119,23 +131,48 @@ static void diff_node(struct planner *p)
 	if (!p->has_database)
 		add_change(p, PHASE_DATABASE, database, "the database is missing",
 			   text(p, "CREATE DATABASE IF NOT EXISTS %s", quoted_name(p, database)));
-	for (size_t i = 0; i < p->all->tables.count; i++) {
-		p->table = p->all->tables.items[i];
-		diff_placed(p);
-	}
+	/* Steps come first, so that a view is compared with its source as that will be named. */
+for (size_t i = 0; i < p->all->tables.count; i++) {
+ p->table = p->all->tables.items[i];
+ if (belongs(p)) diff_steps(p); }
+for (size_t i = 0; i < p->all->tables.count; i++) {
+ p->table = p->all->tables.items[i];
+ if (belongs(p) && can_merge(p)) diff_placed(p); }
 	inspect_mutations(p);
 }
 
-static void sort_by_phase(struct survey *all)
+static enum change_phase stage(const struct change *change)
+{
+	return change->phase >= PHASE_PAUSE && change->phase <= PHASE_RESUME ? PHASE_VIEWS : change->phase;
+}
+
+static int compare_changes(const void *first, const void *second)
+{
+	const struct change *a = *(const struct change *const *)first;
+	const struct change *b = *(const struct change *const *)second;
+
+	if (stage(a) != stage(b))
+		return stage(a) < stage(b) ? -1 : 1;
+	if (a->site != b->site)
+		return a->site < b->site ? -1 : 1;
+	if (a->phase != b->phase)
+		return a->phase < b->phase ? -1 : 1;
+	return (a > b) - (a < b);
+}
+
+static void sort_changes(struct survey *all)
 {
 	struct migration *m = all->migration;
+	const struct change **order = ARENA_ARRAY(all->arena, const struct change *, m->nchanges + 1);
 	struct change *sorted = ARENA_ARRAY(all->arena, struct change, m->nchanges + 1);
-	size_t count = 0;
 
-	for (enum change_phase phase = 0; sorted && phase < PHASES; phase++)
-		for (size_t i = 0; i < m->nchanges; i++)
-			if (m->changes[i].phase == phase)
-				sorted[count++] = m->changes[i];
+	if (!order || !sorted)
+		return;
+	for (size_t i = 0; i < m->nchanges; i++)
+		order[i] = &m->changes[i];
+	qsort(order, m->nchanges, sizeof(*order), compare_changes);
+	for (size_t i = 0; i < m->nchanges; i++)
+		sorted[i] = *order[i];
 	m->changes = sorted;
 }
 
@@ -158,7 +195,7 @@ int survey_run(struct survey *all, const char *offline_version)
 		ledger_want(&all->ledger, all->tables.items[i]);
 	for (size_t i = 0; i < all->migration->nsites; i++)
 		diff_node(&planners[i]);
-	sort_by_phase(all);
+	sort_changes(all);
 	return all->arena->failed ? error_oom(all->err) : all->failed ? -1 : 0;
 }
 

@@ -39,7 +39,7 @@ struct planner {
 	struct map found; /* of struct shape, by name */
 	struct map functions; /* the proper name for each alias; read when first needed */
 	bool has_database;
-	bool replaces_views; /* it knows CREATE OR REPLACE MATERIALIZED VIEW */
+	struct map paused; /* the tables that this plan pauses */
 	bool guards_dimensions; /* it knows DIMENSIONS_SETTING */
 };
 
@@ -107,6 +107,11 @@ void diff_table(struct planner *p);
 void diff_columns(struct planner *p, const struct shape *found, const char *new_order);
 void diff_distributed(struct planner *p, const char *name);
 void diff_views(struct planner *p);
+
+/* pause.c.  Inserts into a table are turned away while the views that read it are changed. */
+#define PAUSE_SETTING "max_parts_in_total"
+bool is_paused(const struct shape *found);
+void pause_inserts(struct planner *p, const char *source);
 
 /* upstream.c, for the nodes of the cluster that holds upstream's log of migrations. */
 void diff_upstream_log(struct planner *nodes, size_t nnodes, const struct table *log);

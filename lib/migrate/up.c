@@ -38,7 +38,7 @@ static bool holds_back(const struct change *stuck, const struct change *change)
 {
 	if (change->phase == PHASE_UPSTREAM_LOG)
 		return true;
-	if (stuck->table != change->table ||
+	if (!change->table || stuck->table != change->table ||
 	    (stuck->phase > change->phase && change->phase < PHASE_TABLES))
 		return false;
 	return stuck->phase == PHASE_FIRST_STEPS || change->step || change->risk != RISK_NONE;
@@ -55,7 +55,9 @@ static bool is_due(const struct run *run, const struct change *change)
 {
 	const struct migration *m = run->survey.migration;
 
-	if (!is_allowed(run, change) || map_get(&run->tried, identity(run, change)))
+	if (change->risk == RISK_INCIDENTAL)
+return true;
+if (!is_allowed(run, change) || map_get(&run->tried, identity(run, change)))
 		return false;
 	if (change->table && map_get(&run->refused, str_from(change->table->local_name)))
 		return false;
@@ -72,7 +74,7 @@ static bool has_work(const struct run *run)
 	const struct migration *m = run->survey.migration;
 
 	for (size_t i = 0; i < m->nchanges; i++)
-		if (is_due(run, &m->changes[i]))
+		if (m->changes[i].risk != RISK_INCIDENTAL && is_due(run, &m->changes[i]))
 			return true;
 	return false;
 }
@@ -96,8 +98,7 @@ static int make_change(struct run *run, const struct change *change)
 		map_put(&run->refused, run->arena, str_from(change->table->local_name), change);
 	else if (change->step && ledger_finish_step(run->state, change->step, run->err) < 0)
 		return -1;
-	if (options->applied)
-		options->applied(options->arg, change, outcome == OUTCOME_DONE ? NULL : &failure);
+	if (options->applied && change->risk != RISK_INCIDENTAL) options->applied(options->arg, change, outcome == OUTCOME_DONE ? NULL : &failure);
 	return 0;
 }
 
