@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "catalog/entity.h"
-#include "catalog/table.h"
+#include "plan/model.h"
 
 static const char *const keywords[] = {
 	"AND", "ARRAY JOIN", "AS",     "ASC",	 "BY",	   "DESC",  "GRANULARITY", "HAVING",
@@ -13,7 +12,7 @@ static const char *const keywords[] = {
 };
 
 struct search {
-	struct catalog *catalog;
+	struct planner *planner;
 	struct arena *arena;
 	struct str word;
 	struct words found;
@@ -51,7 +50,7 @@ static void offer(struct search *s, const char *name)
 {
 	const char **slot;
 
-	if (strncasecmp(name, s->word.p, s->word.len) != 0 || words_have(s->found, name))
+	if (!name || strncasecmp(name, s->word.p, s->word.len) != 0 || words_have(s->found, name))
 		return;
 	slot = ARENA_PUSH(s->arena, s->found.items, s->found.count);
 	if (slot)
@@ -61,14 +60,25 @@ static void offer(struct search *s, const char *name)
 static void offer_columns(struct search *s, struct str entity_name)
 {
 	struct error ignored;
-	const char *name = arena_cstr(s->arena, entity_name);
-	const struct entity *entity = name ? catalog_entity(s->catalog, name, &ignored) : NULL;
-	const struct storage *storage =
-		entity ? catalog_storage(s->catalog, entity->storages->name, &ignored) : NULL;
+	const struct model *model = planner_model(s->planner, entity_name, &ignored);
+	const struct view *view = model ? planner_view(s->planner, model, 0, &ignored) : NULL;
 
-	for (size_t i = 0; storage && i < storage->table->ncolumns; i++)
-		if (!words_have(entity->hide, storage->table->columns[i].name))
-			offer(s, storage->table->columns[i].name);
+	for (size_t i = 0; view && i < view->columns.count; i++)
+		offer(s, arena_cstr(s->arena, view->columns.entries[i].key));
+}
+
+/* A user's storage serves as an entity too. */
+static void offer_entities(struct search *s)
+{
+	const struct catalog *catalog = s->planner->catalog;
+	struct words entities = catalog_names(catalog, CATALOG_ENTITY);
+	struct words storages = catalog_names(catalog, CATALOG_STORAGE);
+
+	for (size_t i = 0; i < entities.count; i++)
+		offer(s, entities.items[i]);
+	for (size_t i = 0; i < storages.count; i++)
+		if (!catalog_is_builtin(catalog, CATALOG_STORAGE, storages.items[i]))
+			offer(s, storages.items[i]);
 }
 
 static void offer_clause_words(struct search *s, struct str text)
@@ -93,19 +103,17 @@ static int compare_words(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-struct completion complete(struct catalog *catalog, struct arena *arena, struct str text,
+struct completion complete(struct planner *planner, struct arena *arena, struct str text,
 			   size_t cursor)
 {
-	struct search s = { catalog, arena, word_before(text, cursor) };
-	struct words entities = catalog_names(catalog, CATALOG_ENTITY);
+	struct search s = { planner, arena, word_before(text, cursor) };
 	struct str common;
 	const char *last;
 
-	if (!names_entity(text, s.word))
-		offer_clause_words(&s, text);
+	if (names_entity(text, s.word))
+		offer_entities(&s);
 	else
-		for (size_t i = 0; i < entities.count; i++)
-			offer(&s, entities.items[i]);
+		offer_clause_words(&s, text);
 	if (!s.found.count)
 		return (struct completion){ 0 };
 	qsort(s.found.items, s.found.count, sizeof(*s.found.items), compare_words);

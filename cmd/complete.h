@@ -2,7 +2,8 @@
 #ifndef CMD_COMPLETE_H
 #define CMD_COMPLETE_H
 
-#include "catalog/catalog.h"
+#include "catalog/node.h"
+#include "plan/plan.h"
 
 struct completion {
 	size_t typed; /* bytes before the cursor that a choice would replace */
@@ -11,7 +12,7 @@ struct completion {
 };
 
 /* Entities where one is due; otherwise keywords, and the columns of the entities in the text. */
-struct completion complete(struct catalog *catalog, struct arena *arena, struct str text,
+struct completion complete(struct planner *planner, struct arena *arena, struct str text,
 			   size_t cursor);
 
 #endif

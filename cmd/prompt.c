@@ -17,7 +17,7 @@ enum { HISTORY_ENTRIES = 1000, MOST_LISTED = 200 };
 
 /* There is one terminal, and libedit's callbacks take no argument of ours. */
 static struct {
-	struct catalog *catalog;
+	struct planner *planner;
 	struct buf entry; /* the lines so far */
 } prompt;
 
@@ -71,7 +71,7 @@ static unsigned char on_tab(EditLine *editor, int key)
 
 	(void)key;
 	if (text)
-		c = complete(prompt.catalog, &arena, str_from(text),
+		c = complete(prompt.planner, &arena, str_from(text),
 			     prompt.entry.len + (size_t)(line->cursor - line->buffer));
 	if (c.choices.count == 1 || strlen(c.common ? c.common : "") > c.typed) {
 		el_deletestr(editor, (int)c.typed);
@@ -83,6 +83,15 @@ static unsigned char on_tab(EditLine *editor, int key)
 	}
 	arena_release(&arena);
 	return outcome;
+}
+
+/* While a line is edited Ctrl-C is a key, since libedit misses a signal that comes as it draws. */
+static unsigned char on_ctrl_c(EditLine *editor, int key)
+{
+	(void)editor;
+	(void)key;
+	interrupted = true;
+	return CC_EOF;
 }
 
 static bool is_farewell(struct str text)
@@ -155,6 +164,9 @@ static void configure(EditLine *editor, History *past, const char *path)
 	el_set(editor, EL_PROMPT, prompt_text);
 	el_set(editor, EL_ADDFN, "snuba-complete", "Complete a name", on_tab);
 	el_set(editor, EL_BIND, "^I", "snuba-complete", NULL);
+	el_set(editor, EL_ADDFN, "snuba-cancel", "Drop the entry", on_ctrl_c);
+	el_set(editor, EL_SETTY, "-d", "-intr", NULL);
+	el_set(editor, EL_BIND, "^C", "snuba-cancel", NULL);
 	el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
 	el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
 	el_set(editor, EL_BIND, "\033[3~", "ed-delete-next-char", NULL);
@@ -175,7 +187,7 @@ static void converse(EditLine *editor, History *past, void (*run)(void *, struct
 	}
 }
 
-int prompt_loop(struct catalog *catalog, void (*run)(void *arg, struct str entry), void *arg,
+int prompt_loop(struct planner *planner, void (*run)(void *arg, struct str entry), void *arg,
 		struct error *err)
 {
 	const struct sigaction action = { .sa_handler = on_interrupt, .sa_flags = SA_RESTART };
@@ -184,7 +196,7 @@ int prompt_loop(struct catalog *catalog, void (*run)(void *arg, struct str entry
 
 	setlocale(LC_CTYPE, "C.UTF-8"); /* queries are UTF-8, whatever the locale */
 	sigaction(SIGINT, &action, NULL);
-	prompt.catalog = catalog;
+	prompt.planner = planner;
 	editor = el_init(program_invocation_short_name, stdin, stderr, stderr);
 	past = history_init();
 	if (editor && past)

@@ -2,13 +2,13 @@
 #ifndef CMD_PROMPT_H
 #define CMD_PROMPT_H
 
-#include "catalog/catalog.h"
+#include "plan/plan.h"
 
 /*
  * Read from the terminal until its end or "quit", and hand each entry to run().  An entry is a
  * line that starts with a backslash, or text up to a final semicolon or an empty line.
  */
-int prompt_loop(struct catalog *catalog, void (*run)(void *arg, struct str entry), void *arg,
+int prompt_loop(struct planner *planner, void (*run)(void *arg, struct str entry), void *arg,
 		struct error *err);
 
 /* Whether Ctrl-C has been pressed since the entry was read; a run's cancelled(). */

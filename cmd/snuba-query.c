@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/settings.h"
 #include "base/time.h"
+#include "catalog/catalog.h"
 #include "prompt.h"
 #include "queries.h"
 #include "render/render.h"
@@ -201,7 +202,7 @@ int main(int argc, char **argv)
 	if (s.planner && prompts) {
 		timing = true;
 		options.cancelled = prompt_interrupted;
-		prompt_loop(s.catalog, run_entry, &s, &err);
+		prompt_loop(s.planner, run_entry, &s, &err);
 	} else if (s.planner && operands.count && strcmp(operands.items[0], "-") != 0) {
 		queries_read_text("query", str_from(operands.items[0]), run_query, &s);
 	} else if (s.planner) {

@@ -10,6 +10,7 @@
 #include "api/reply.h"
 #include "base/io.h"
 #include "base/settings.h"
+#include "catalog/storage.h"
 
 #define TOKEN_SETTING "SNUBA_API_TOKEN"
 
@@ -124,11 +125,16 @@ bool trust_admit(struct exchange *x, enum access access)
 
 enum standing trust_standing(struct exchange *x, enum catalog_kind kind, struct str name)
 {
-	const struct catalog *catalog = x->api->catalog;
+	struct catalog *catalog = x->api->catalog;
 	const char *text = arena_cstr(&x->arena, name);
+	struct error ignored;
 
-	if (text && catalog_is_builtin(catalog, kind, text))
-		return NAME_BUILTIN;
+	if (text && catalog_is_builtin(catalog, kind, text)) {
+		const struct storage *storage =
+			kind == CATALOG_STORAGE ? catalog_storage(catalog, text, &ignored) : NULL;
+
+		return storage && storage->is_private ? NAME_PRIVATE : NAME_BUILTIN;
+	}
 	if (!text || catalog_has(catalog, kind, text))
 		return NAME_PRIVATE;
 	/* A user's storage serves as an entity too. */
