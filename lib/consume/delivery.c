@@ -61,6 +61,7 @@ void delivery_release(struct delivery *d)
 	writer_close(d->commit_log);
 	writer_close(d->outcomes);
 	replacer_close(d->replacer);
+	buf_release(&d->journal);
 	buf_release(&d->body);
 	buf_release(&d->encoded);
 }
@@ -113,15 +114,24 @@ static enum outcome check_tables(struct delivery *d, struct parcel *parcel, stru
 	return after_failure(&reply);
 }
 
+static int open_replacer(struct delivery *d, const struct storage *storage, struct error *err)
+{
+	d->replacer = replacer_open(d->options->db, d->options->state, storage, err);
+	if (!d->replacer)
+		return -1;
+	if (d->options->resume) {
+		buf_printf(&d->journal, "resume:%s", d->options->resume);
+		replacer_options(d->replacer)->journal = buf_cstr(&d->journal);
+	}
+	return buf_check(&d->journal, err);
+}
+
 /* The replacer checks them as they are queued, so this comes before the rejects are sent. */
 static enum outcome queue_replacements(struct delivery *d, struct parcel *parcel, struct error *err)
 {
 	if (!parcel->replacements.count || !parcel->rules.ends_at_replacements)
 		return OUTCOME_DELIVERED;
-	if (!d->replacer)
-		d->replacer = replacer_open(d->options->db, d->options->state,
-					    parcel->route->storage, err);
-	if (!d->replacer)
+	if (!d->replacer && open_replacer(d, parcel->route->storage, err) < 0)
 		return OUTCOME_FAILED;
 	for (size_t i = 0; i < parcel->replacements.count; i++) {
 		struct kept *kept = &parcel->replacements.items[i];

@@ -27,6 +27,7 @@ struct delivery {
 	/* Each may be NULL. */
 	struct writer *rejects, *dead_letters, *replacements, *commit_log, *outcomes;
 	struct replacer *replacer;
+	struct buf journal; /* the replacer's name for what it has applied */
 
 	struct buf body, encoded;
 	struct trouble dead_letter_trouble;
