@@ -68,7 +68,7 @@ const char *literal_end(const char *p, const char *end)
 /* Take quoted text, and return what is between the quotes.  People may double one inside. */
 static struct str take_quoted(struct scanner *s, bool *doubled)
 {
-	const char *open = s->p, *end = literal_end(open, s->end);
+	const char *open = s->p, *end = open < s->end ? literal_end(open, s->end) : NULL;
 
 	while (end && !s->strict && scan_char(s, end) == *open) {
 		*doubled = true;

@@ -46,7 +46,7 @@ static void take_operator(struct scanner *s, struct found next)
 
 	if (next.op->strict_hint)
 		scan_allow(s, at, "this operator", next.op->strict_hint);
-	if (s->strict && !str_is((struct str){ s->p, at.len }, next.op->text))
+	else if (s->strict && !str_is((struct str){ s->p, at.len }, next.op->text))
 		scan_fail(s, at, NULL, "strict syntax spells this \"%s\"", next.op->text);
 	if (next.op->postfix || next.op->precedence <= PREC_AND)
 		scan_need_space(s);
