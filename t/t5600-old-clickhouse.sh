@@ -44,7 +44,8 @@ test_expect_success 'a view is replaced, and a batch retried across that is stor
 	migrate_cleanly &&
 	test_has "the view differs" up.out &&
 	ch "$insert" "insert_deduplication_token=a&deduplicate_blocks_in_dependent_materialized_views=1" &&
-	test_prints 1 ch "SELECT sum(times_seen) FROM outcomes_hourly_local"
+	ch "$insert" insert_deduplication_token=b &&
+	test_prints 2 ch "SELECT sum(times_seen) FROM outcomes_hourly_local"
 '
 
 test_expect_success 'at least 99.5% of the recorded answers are the same' '

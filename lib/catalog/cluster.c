@@ -37,6 +37,21 @@ const struct placement *clusters_place(const struct clusters *clusters, const ch
 	return placement;
 }
 
+const struct placement *clusters_place_query(const struct clusters *clusters,
+					     const char *storage_set, struct error *err)
+{
+	struct str set = str_from(storage_set);
+
+	for (size_t i = 0; i < clusters->nplacements; i++) {
+		struct str name = str_from(clusters->placements[i].storage_set);
+
+		if (str_starts(name, storage_set) &&
+		    str_is(str_after(name, set.len), READ_ONLY_SUFFIX))
+			return &clusters->placements[i];
+	}
+	return clusters_place(clusters, storage_set, err);
+}
+
 const char *cluster_table_name(const struct cluster *cluster, const struct table *table)
 {
 	if (!cluster->distributed || (table->unsharded && cluster->replicated))

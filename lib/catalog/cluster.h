@@ -70,6 +70,10 @@ const struct clusters *clusters_load(struct arena *arena, struct error *err);
 const struct placement *clusters_place(const struct clusters *clusters, const char *storage_set,
 				       struct error *err);
 
+/* The same for a query that need not be consistent: the set's read-only replicas, if it has any. */
+const struct placement *clusters_place_query(const struct clusters *clusters,
+					     const char *storage_set, struct error *err);
+
 static inline const struct cluster *placement_cluster(const struct placement *p, uint64_t org_id)
 {
 	return p->slices[p->slice_of[org_id % SLICE_PARTITIONS]];

@@ -145,7 +145,8 @@ static int check_replication(struct reader *r, struct cluster *c, const struct n
 		c->replicated = needed;
 	if (needed && !c->replicated)
 		return node_error(node, r->err, "a cluster with replicas must be replicated");
-	if (c->replica_of && (!c->replica_of->replicated || c->replica_of->nshards != c->nshards))
+	if (c->replica_of && (!c->replica_of->replicated || c->replica_of->nshards != c->nshards ||
+			      c->replica_of->distributed != c->distributed))
 		return node_error(node, r->err,
 				  "\"%s\" must be replicated, and have as many shards",
 				  c->replica_of->name);

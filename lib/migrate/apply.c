@@ -114,8 +114,8 @@ enum outcome apply_change(const struct change *change, const struct migrate_opti
 	struct ch_reply reply;
 
 	if (change->phase == PHASE_RESUME && outwait_inserts(change, err) < 0)
-return OUTCOME_FAILED;
-for (const char *const *sql = change->sql; *sql; sql++) {
+		return OUTCOME_FAILED;
+	for (const char *const *sql = change->sql; *sql; sql++) {
 		int status = run_in_turn(change, *sql, options, &reply, err);
 
 		if (status < 0 && reply.code == REPLICA_ALREADY_EXISTS && !change->step &&

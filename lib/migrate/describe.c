@@ -120,5 +120,6 @@ void describe_status(struct buf *out, const struct migration *m, const char *onl
 		add_state(out, m, s);
 	}
 	for (const struct change *c = m->changes; c < m->changes + m->nchanges; c++)
-		if (is_chosen(c->site, only) && c->risk != RISK_NONE && c->risk != RISK_INCIDENTAL) add_line(out, c);
+		if (is_chosen(c->site, only) && c->risk != RISK_NONE && c->risk != RISK_INCIDENTAL)
+			add_line(out, c);
 }

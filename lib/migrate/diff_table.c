@@ -103,8 +103,8 @@ static void diff_settings(struct planner *p, const struct shape *found)
 		if (value && str_eq(plain_value(*value), plain_value(str_from(s->value))))
 			continue;
 		if (is_paused(found) && !strcmp(s->name, PAUSE_SETTING))
-continue;
-if (strcmp(s->name, DIMENSIONS_SETTING) != 0) /* only CREATE needs that one */
+			continue;
+		if (strcmp(s->name, DIMENSIONS_SETTING) != 0) /* only CREATE needs that one */
 			add_change(p, PHASE_TABLES, table,
 				   differs(p, text(p, "setting %s", s->name),
 					   value ? *value : STR("unset"), s->value),
@@ -153,8 +153,8 @@ void diff_table(struct planner *p)
 		return;
 	}
 	if (is_paused(found))
-pause_inserts(p, t->local_name);
-grows = !t->any_keys && !same_expr(p, t->order_by, found->order_by) &&
+		pause_inserts(p, t->local_name);
+	grows = !t->any_keys && !same_expr(p, t->order_by, found->order_by) &&
 		order_grows(p, found);
 	what = fixed_difference(p, found, grows);
 	if (what) {

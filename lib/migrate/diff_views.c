@@ -4,8 +4,8 @@
 
 static const char *create(struct planner *p, const struct table_view *view)
 {
-	return text(p, "CREATE MATERIALIZED VIEW IF NOT EXISTS %s TO %s AS\n%s", quoted_name(p, view->name),
-		    quoted_name(p, p->table->local_name), view->select);
+	return text(p, "CREATE MATERIALIZED VIEW IF NOT EXISTS %s TO %s AS\n%s",
+		    quoted_name(p, view->name), quoted_name(p, p->table->local_name), view->select);
 }
 
 static const char *drop(struct planner *p, const char *name)
@@ -25,22 +25,21 @@ static bool reads(struct planner *p, const struct shape *view, const char *sourc
 }
 
 /*
- * Give the view that now bears this name the catalog's definition.  MODIFY QUERY keeps the old one
- * if it refuses the new.  But it makes ClickHouse derive tokens from the view's UUID, not its name,
- * and so forget earlier inserts.  Exchanging the view with itself puts that right.
+ * MODIFY QUERY comes first because it keeps the old view if it refuses the new.  It is not enough:
+ * after it, ClickHouse derives tokens from the view's UUID, not its name, and forgets past inserts.
  */
-static void redefine(struct planner *p, const struct table_view *view, const struct shape *old,
-		     const char **sql)
+static struct change *replace(struct planner *p, const struct shape *old,
+			      const struct table_view *view, const char *what)
 {
-	const char *name = quoted_name(p, view->name);
+	struct change *change = add_change(p, PHASE_VIEWS, view->name, what, NULL);
+	const char **sql = change->sql;
 
-	if (feeds_table(p, old)) {
-		sql[0] = text(p, "ALTER TABLE %s MODIFY QUERY\n%s", name, view->select);
-		sql[1] = text(p, "EXCHANGE TABLES %s AND %s", name, name);
-	} else {
-		sql[0] = drop(p, view->name);
-		sql[1] = create(p, view);
-	}
+	if (feeds_table(p, old))
+		*sql++ = text(p, "ALTER TABLE %s MODIFY QUERY\n%s", quoted_name(p, old->name),
+			      view->select);
+	*sql++ = drop(p, old->name);
+	*sql = create(p, view);
+	return change;
 }
 
 /*
@@ -68,19 +67,14 @@ static void add_view(struct planner *p, const struct table_view *view)
 	for (size_t i = 0; i < p->found.count; i++) {
 		const struct shape *old = p->found.entries[i].value;
 		enum change_risk risk;
-		struct change *change;
 
 		if (!is_superseded(p, old, &risk) || !reads(p, old, view->source))
 			continue;
-		change = add_change(
-			p, PHASE_VIEWS, view->name,
-			text(p, "the view is missing, and takes the place of %s", old->name),
-			text(p, "RENAME TABLE IF EXISTS %s TO %s", quoted_name(p, old->name),
-			     quoted_name(p, view->name)));
-		change->risk = risk;
-		redefine(p, view, old, change->sql + 1);
+		replace(p, old, view,
+			text(p, "the view is missing, and takes the place of %s", old->name))
+			->risk = risk;
 		pause_inserts(p, view->source);
-p->found.entries[i].value = NULL;
+		p->found.entries[i].value = NULL;
 		return;
 	}
 	add_change(p, PHASE_VIEWS, view->name, "the view is missing", create(p, view));
@@ -95,13 +89,14 @@ static void diff_view(struct planner *p, const struct table_view *view)
 	if (!old)
 		add_view(p, view);
 	else if (!old->target.len)
-		add_obstacle(p, view->name, "something other than a view into a table has this name");
+		add_obstacle(p, view->name,
+			     "something other than a view into a table has this name");
 	else if (!feeds_table(p, old) || !same_select(p, view->select, old->select))
 		what = "the view differs";
 	else if (is_paused(found_shape(p, view->source)))
 		what = "the view may be half changed";
 	if (what) {
-		redefine(p, view, old, add_change(p, PHASE_VIEWS, view->name, what, NULL)->sql);
+		replace(p, old, view, what);
 		pause_inserts(p, view->source);
 	}
 }

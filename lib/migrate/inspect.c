@@ -96,11 +96,11 @@ static void read_abilities(struct planner *p, const char *database)
 			       "(SELECT count() FROM system.merge_tree_settings WHERE name = '%s')",
 			       database, DIMENSIONS_SETTING);
 
-if (!inspect_rows(p, sql, &rows) || !rows.count)
+	if (!inspect_rows(p, sql, &rows) || !rows.count)
 		return;
 	p->has_database = ch_cell_u64(&rows, 0, 0);
 	p->guards_dimensions = ch_cell_u64(&rows, 0, 1);
-	}
+}
 
 void inspect_node(struct planner *p)
 {

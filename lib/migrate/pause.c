@@ -1,8 +1,9 @@
 /*
- * ClickHouse has no way to change a view that is safe beside inserts.  CREATE OR REPLACE and RENAME
- * detach it from its source for a moment, in which rows miss it or pass twice.  So the source first
- * gets a limit of no parts at all: it then answers inserts with "too many parts" before storing
- * anything, and every consumer waits that out.  A run that dies leaves the limit as its mark.
+ * ClickHouse has no way to change a view that is safe beside inserts.  Even CREATE OR REPLACE
+ * detaches it from its source for a moment, in which rows miss it or pass twice.  So the source
+ * first gets a limit of no parts at all: it then answers inserts with "too many parts" before
+ * storing anything, and every consumer waits that out.  A run that dies leaves the limit as its
+ * mark.
  */
 #include "migrate/planner.h"
 
@@ -20,7 +21,8 @@ void pause_inserts(struct planner *p, const char *source)
 	const struct str *limit;
 	struct change *change;
 
-	if (!found || !str_ends(found->engine, "MergeTree") || map_get(&p->paused, str_from(source)))
+	if (!found || !str_ends(found->engine, "MergeTree") ||
+	    map_get(&p->paused, str_from(source)))
 		return;
 	map_put(&p->paused, p->arena, str_from(source), found);
 	limit = is_paused(found) ? NULL : map_get(&found->settings, STR(PAUSE_SETTING));
@@ -30,10 +32,13 @@ void pause_inserts(struct planner *p, const char *source)
 			    text(p, "%s MODIFY SETTING " PAUSE_SETTING " = 0", alter));
 	change->risk = RISK_INCIDENTAL;
 	change->table = NULL;
-	change = add_change(p, PHASE_RESUME, source,
-			    is_paused(found) ? "inserts are still paused by a run that was cut short" : "inserts resume",
-			    limit ? text(p, "%s MODIFY SETTING " PAUSE_SETTING " = %.*s", alter, STR_ARG(*limit))
-				  : text(p, "%s RESET SETTING " PAUSE_SETTING, alter));
+	change =
+		add_change(p, PHASE_RESUME, source,
+			   is_paused(found) ? "inserts are still paused by a run that was cut short"
+					    : "inserts resume",
+			   limit ? text(p, "%s MODIFY SETTING " PAUSE_SETTING " = %.*s", alter,
+					STR_ARG(*limit))
+				 : text(p, "%s RESET SETTING " PAUSE_SETTING, alter));
 	change->risk = is_paused(found) ? RISK_NONE : RISK_INCIDENTAL;
 	change->table = NULL;
 }

@@ -74,18 +74,33 @@ static int read_records(struct survey *all, struct planner *planners)
 	return has_state ? ledger_read(&all->ledger, all->state, all->err) : 0;
 }
 
+static bool is_written_here(struct planner *p, const struct table *table)
+{
+	return placement_holds(p->all, p->site->cluster, table->storage_set);
+}
+
+static bool is_read_here(struct planner *p, const struct table *table)
+{
+	return placement_holds(p->all, p->site->cluster,
+			       text(p, "%s" READ_ONLY_SUFFIX, table->storage_set));
+}
+
+static bool belongs(struct planner *p, const struct table *table)
+{
+	return is_written_here(p, table) || is_read_here(p, table);
+}
+
 /* A Merge table sees only the tables of its own node; with some elsewhere, it would mislead. */
 static bool can_merge(struct planner *p)
 {
 	const struct table *t = p->table;
 
 	for (size_t i = 0; i < t->nmerges; i++) {
-		const char *set = t->merges[i]->storage_set;
-
-		if (placement_holds(p->all, p->site->cluster, set))
+		if (belongs(p, t->merges[i]))
 			continue;
 		add_change(p, PHASE_TABLES, t->local_name,
-			   text(p, "left out, since the storage set %s is on another cluster", set),
+			   text(p, "left out, since the storage set %s is on another cluster",
+				t->merges[i]->storage_set),
 			   NULL)
 			->risk = RISK_REMARK;
 		return false;
@@ -93,33 +108,17 @@ static bool can_merge(struct planner *p)
 	return true;
 }
 
-static bool is_written_here(struct planner *p)
-{
-	return placement_holds(p->all, p->site->cluster, p->table->storage_set);
-}
-
-static bool is_read_here(struct planner *p)
-{
-	return placement_holds(p->all, p->site->cluster, text(p, "%s" READ_ONLY_SUFFIX, p->table->storage_set));
-}
-
-static bool belongs(struct planner *p)
-{
-	return is_written_here(p) || is_read_here(p);
-}
-
 static void diff_placed(struct planner *p)
 {
-	const struct cluster *cluster = p->site->cluster;
 	const struct table *t = p->table;
-	bool writes = is_written_here(p), reads = is_read_here(p);
 
-diff_table(p);
-	if (writes)
+	diff_table(p);
+	if (is_written_here(p, t))
 		diff_views(p);
-	if (cluster->distributed && (writes || !t->dist_ro_name))
-		diff_distributed(p, t->dist_name);
-	if (cluster->distributed && reads && t->dist_ro_name)
+	if (!p->site->cluster->distributed)
+		return;
+	diff_distributed(p, t->dist_name);
+	if (t->dist_ro_name && is_read_here(p, t))
 		diff_distributed(p, t->dist_ro_name);
 }
 
@@ -132,18 +131,23 @@ static void diff_node(struct planner *p)
 		add_change(p, PHASE_DATABASE, database, "the database is missing",
 			   text(p, "CREATE DATABASE IF NOT EXISTS %s", quoted_name(p, database)));
 	/* Steps come first, so that a view is compared with its source as that will be named. */
-for (size_t i = 0; i < p->all->tables.count; i++) {
- p->table = p->all->tables.items[i];
- if (belongs(p)) diff_steps(p); }
-for (size_t i = 0; i < p->all->tables.count; i++) {
- p->table = p->all->tables.items[i];
- if (belongs(p) && can_merge(p)) diff_placed(p); }
+	for (size_t i = 0; i < p->all->tables.count; i++) {
+		p->table = p->all->tables.items[i];
+		if (belongs(p, p->table))
+			diff_steps(p);
+	}
+	for (size_t i = 0; i < p->all->tables.count; i++) {
+		p->table = p->all->tables.items[i];
+		if (belongs(p, p->table) && can_merge(p))
+			diff_placed(p);
+	}
 	inspect_mutations(p);
 }
 
 static enum change_phase stage(const struct change *change)
 {
-	return change->phase >= PHASE_PAUSE && change->phase <= PHASE_RESUME ? PHASE_VIEWS : change->phase;
+	return change->phase >= PHASE_PAUSE && change->phase <= PHASE_RESUME ? PHASE_VIEWS
+									     : change->phase;
 }
 
 static int compare_changes(const void *first, const void *second)
@@ -163,7 +167,8 @@ static int compare_changes(const void *first, const void *second)
 static void sort_changes(struct survey *all)
 {
 	struct migration *m = all->migration;
-	const struct change **order = ARENA_ARRAY(all->arena, const struct change *, m->nchanges + 1);
+	const struct change **order =
+		ARENA_ARRAY(all->arena, const struct change *, m->nchanges + 1);
 	struct change *sorted = ARENA_ARRAY(all->arena, struct change, m->nchanges + 1);
 
 	if (!order || !sorted)

@@ -56,8 +56,8 @@ static bool is_due(const struct run *run, const struct change *change)
 	const struct migration *m = run->survey.migration;
 
 	if (change->risk == RISK_INCIDENTAL)
-return true;
-if (!is_allowed(run, change) || map_get(&run->tried, identity(run, change)))
+		return true;
+	if (!is_allowed(run, change) || map_get(&run->tried, identity(run, change)))
 		return false;
 	if (change->table && map_get(&run->refused, str_from(change->table->local_name)))
 		return false;
@@ -98,7 +98,8 @@ static int make_change(struct run *run, const struct change *change)
 		map_put(&run->refused, run->arena, str_from(change->table->local_name), change);
 	else if (change->step && ledger_finish_step(run->state, change->step, run->err) < 0)
 		return -1;
-	if (options->applied && change->risk != RISK_INCIDENTAL) options->applied(options->arg, change, outcome == OUTCOME_DONE ? NULL : &failure);
+	if (options->applied && change->risk != RISK_INCIDENTAL)
+		options->applied(options->arg, change, outcome == OUTCOME_DONE ? NULL : &failure);
 	return 0;
 }
 
