@@ -34,6 +34,14 @@ enum json_type {
 	JSON_OBJECT
 };
 
+/* Other producers and readers differ on these; the options let a caller agree with one of them. */
+enum json_option {
+	JSON_SKIP_BAD_UTF8 = 1, /* not a fault in a string that is skipped */
+	JSON_SKIP_LONE_SURROGATES = 2, /* likewise */
+	JSON_ALLOW_NONFINITE = 4, /* NaN, Infinity and -Infinity may be skipped */
+	JSON_CHECK_RANGE = 8, /* a number beyond a double's range is a fault even when skipped */
+};
+
 struct json {
 	const char *start, *p, *end;
 	struct arena *arena; /* holds unescaped strings */
@@ -41,7 +49,16 @@ struct json {
 	bool opened; /* the last thing read was a bracket, so no comma is due */
 	const char *fault; /* static text, or NULL */
 	size_t fault_at;
+	unsigned options; /* none at the start */
+
+	/* See json_scan.h. */
+	const char *window;
+	size_t window_len;
+	uint64_t marks[64];
 };
+
+/* The fault that is no fault of the text's. */
+extern const char json_no_memory[];
 
 /* The text needs no NUL or padding, and must outlive the strings read from it. */
 void json_init(struct json *j, struct str text, struct arena *arena);
