@@ -2,14 +2,10 @@
  * The batch file format: a header and one compressed Native block, under one
  * checksum. Batches may be concatenated. snuba-records(5) gives the layout.
  */
-#ifndef SNUBA_BATCH_BATCH_H
-#define SNUBA_BATCH_BATCH_H
+#ifndef BATCH_BATCH_H
+#define BATCH_BATCH_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-struct buf;
-struct error;
+#include "base/buf.h"
 
 #define BATCH_ID_SIZE 16
 #define BATCH_NAME_MAX 255
@@ -32,7 +28,7 @@ int batch_write(const struct batch *batch, const void *native, size_t len, struc
  * Fails (ST_REJECTED) if the head is cut or damaged, is no batch at all, or is
  * of a later version; nothing after it can be found then.
  */
-int batch_size(const void *head, size_t len, size_t *size, struct error *err);
+int batch_size(const void *data, size_t len, size_t *size, struct error *err);
 
 /*
  * Check the batch in the `len` bytes at `data`, fill in `batch`, and replace

@@ -6,15 +6,11 @@
  * and call block_end_row(). Memory is kept from one batch to the next. A block
  * belongs to one thread at a time.
  */
-#ifndef SNUBA_BATCH_BLOCK_H
-#define SNUBA_BATCH_BLOCK_H
+#ifndef BATCH_BLOCK_H
+#define BATCH_BLOCK_H
 
-#include <stddef.h>
-
-struct buf;
-struct column;
-struct error;
-struct vector;
+#include "base/buf.h"
+#include "catalog/table.h"
 
 /* ClickHouse splits a larger insert, after which a retry need not match it. */
 #define BLOCK_MAX_ROWS 1000000
@@ -23,6 +19,8 @@ struct block {
 	size_t rows; /* finished ones */
 	size_t ncolumns;
 	struct vector *vectors; /* one for each column, in the order given */
+	const struct vector *misfit; /* one that refused a value of the unfinished row */
+	bool failed; /* memory ran out in the unfinished row */
 };
 
 /*
@@ -34,7 +32,7 @@ void block_free(struct block *block);
 
 /*
  * Finish a row: arrays and maps end here, and columns without a value get their
- * default. Fails if memory ran out since the last row; roll back then.
+ * default. Fails if a vector refused a value or memory ran out; roll back then.
  */
 int block_end_row(struct block *block, struct error *err);
 

@@ -1,0 +1,143 @@
+#include "batch/block.h"
+
+#include <stdlib.h>
+
+#include "batch/vector.h"
+
+struct block *block_new(const struct column *const *columns, size_t ncolumns, struct error *err)
+{
+	struct block *block = calloc(1, sizeof(*block));
+
+	if (!block || !(block->vectors = calloc(ncolumns + 1, sizeof(*block->vectors)))) {
+		free(block);
+		error_oom(err);
+		return NULL;
+	}
+	block->ncolumns = ncolumns;
+	for (size_t i = 0; i < ncolumns; i++)
+		if (vector_init(&block->vectors[i], block, columns[i], columns[i]->type, err) < 0) {
+			block_free(block);
+			return NULL;
+		}
+	return block;
+}
+
+void block_free(struct block *block)
+{
+	if (!block)
+		return;
+	for (size_t i = 0; i < block->ncolumns; i++)
+		vector_release(&block->vectors[i]);
+	free(block->vectors);
+	free(block);
+}
+
+int block_end_row(struct block *block, struct error *err)
+{
+	struct vector *v = block->vectors, *end = v + block->ncolumns;
+	size_t rows = block->rows;
+
+	for (; v < end; v++) {
+		if (v->count == rows + 1)
+			continue;
+		if (v->count == rows)
+			vector_put_default(v);
+		else
+			vector_refuse(v);
+	}
+	if (block->failed)
+		return error_oom(err);
+	if (block->misfit)
+		return error_set(err, ST_REJECTED, "a value does not fit column \"%s\", of type %s",
+				 block->misfit->column->name, block->misfit->column->type->name);
+	block->rows++;
+	return 0;
+}
+
+void block_rollback(struct block *block, size_t rows)
+{
+	for (size_t i = 0; i < block->ncolumns; i++)
+		vector_truncate(&block->vectors[i], rows);
+	block->rows = rows;
+	block->misfit = NULL;
+	block->failed = false;
+}
+
+static size_t vector_bytes(const struct vector *v)
+{
+	size_t bytes = v->data.len + (v->nullable ? v->count : 0);
+
+	if (v->items != v)
+		for (const struct vector *child = v->items; child <= v->values; child++)
+			bytes += vector_bytes(child);
+	return bytes;
+}
+
+size_t block_bytes(const struct block *block)
+{
+	size_t bytes = 0;
+
+	for (size_t i = 0; i < block->ncolumns; i++)
+		bytes += vector_bytes(&block->vectors[i]);
+	return bytes;
+}
+
+static void add_varint(struct buf *out, uint64_t n)
+{
+	char bytes[VARINT_MAX];
+
+	buf_add(out, bytes, varint_encode(bytes, n));
+}
+
+static void add_string(struct buf *out, struct str s)
+{
+	add_varint(out, s.len);
+	buf_add_str(out, s);
+}
+
+/* The type as it is sent.  ClickHouse converts it to the column's: to LowCardinality, say. */
+static void add_type(struct buf *out, const struct vector *v)
+{
+	if (v->items == v) {
+		buf_printf(out, v->nullable ? "Nullable(%s)" : "%s",
+			   v->width ? v->type->name : "String");
+		return;
+	}
+	buf_adds(out, v->kind == TYPE_MAP ? "Map(" : "Array(");
+	for (const struct vector *child = v->items; child <= v->values; child++) {
+		add_type(out, child);
+		buf_adds(out, child < v->values ? ", " : ")");
+	}
+}
+
+static void add_values(struct buf *out, const struct vector *v)
+{
+	if (v->nullable) {
+		buf_add_str(out, buf_str(&v->nulls));
+		buf_fill(out, 0, v->count - v->nulls.len);
+	}
+	buf_add_str(out, buf_str(&v->data));
+	if (v->items != v)
+		for (const struct vector *child = v->items; child <= v->values; child++)
+			add_values(out, child);
+}
+
+int block_write_native(const struct block *block, struct buf *out, struct error *err)
+{
+	struct buf type = BUF_INIT;
+
+	add_varint(out, block->ncolumns);
+	add_varint(out, block->rows);
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		const struct vector *v = &block->vectors[i];
+
+		type.len = 0;
+		add_type(&type, v);
+		add_string(out, str_from(v->column->name));
+		add_string(out, buf_str(&type));
+		add_values(out, v);
+	}
+	out->failed |= type.failed;
+	buf_release(&type);
+	return buf_check(out, err);
+}
