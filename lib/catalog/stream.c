@@ -42,6 +42,10 @@ static int read_stream(struct arena *arena, struct stream *s, struct error *err)
 		{ "name" },
 		{ "processor", .text = &s->processor },
 		{ "fields", .map = &s->fields },
+		{ "only_listed", .flag = &s->only_listed },
+		{ "strict", .flag = &s->strict },
+		{ "rows", .text = &s->rows },
+		{ "received", .text = &s->received },
 		{ "header_filter", .map = &filter },
 		{ "default_topic", .text = &topic },
 		{ "more_topics", .words = &more_topics },
@@ -61,6 +65,9 @@ static int read_stream(struct arena *arena, struct stream *s, struct error *err)
 	if (node_read(arena, s->node, fields, err) < 0 ||
 	    read_filter(arena, filter, &s->filter, err) < 0)
 		return -1;
+	if (s->processor && (s->fields || s->only_listed || s->strict || s->rows || s->received))
+		return node_error(node_get(s->node, "processor"), err,
+				  "a stream has a processor or a mapping of fields, not both");
 	if (!topic && (group || more_topics.count))
 		return node_error(s->node, err, "the key \"default_topic\" is missing");
 	for (size_t i = 0; topic && i <= more_topics.count; i++) {

@@ -18,9 +18,15 @@ struct stream_filter {
 };
 
 struct stream {
-	const char *processor; /* NULL when `fields` does the work */
-	const struct node *fields; /* which message field fills which column, or NULL */
+	const char *processor; /* a name that lib/ingest knows, or NULL */
 	struct stream_filter filter;
+
+	/* With no processor, each column is filled from the message's field of the same name. */
+	const struct node *fields; /* the columns that are filled in another way, or NULL */
+	bool only_listed; /* no other column is filled */
+	bool strict; /* a field must have its column's type, and come once */
+	const char *rows; /* the array whose elements are the rows; NULL if a message is a row */
+	const char *received; /* the field that says when Sentry got the message, or NULL */
 
 	struct stream_input *inputs; /* the first is the default topic; there may be none */
 	size_t ninputs;

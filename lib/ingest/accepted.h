@@ -4,16 +4,12 @@
  *
  * What comes out depends only on the messages, their order and the clock.
  */
-#ifndef SNUBA_INGEST_ACCEPTED_H
-#define SNUBA_INGEST_ACCEPTED_H
-
-#include <stddef.h>
-#include <stdint.h>
+#ifndef INGEST_ACCEPTED_H
+#define INGEST_ACCEPTED_H
 
 #include "ingest/ingest.h"
 
 struct accepted;
-struct buf;
 
 struct accepted *accepted_new(struct error *err);
 void accepted_free(struct accepted *accepted);

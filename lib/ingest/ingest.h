@@ -5,20 +5,14 @@
  * that is built again is the same, byte for byte. An ingest belongs to one
  * thread at a time, and may fill any number of blocks (one a partition, say).
  */
-#ifndef SNUBA_INGEST_INGEST_H
-#define SNUBA_INGEST_INGEST_H
+#ifndef INGEST_INGEST_H
+#define INGEST_INGEST_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
+#include "batch/block.h"
+#include "catalog/stream.h"
 #include "ingest/message.h"
 
-struct block;
-struct error;
 struct ingest;
-struct stream;
-struct table;
 
 enum ingest_kind {
 	INGEST_ROWS, /* one or more rows were added */
@@ -32,7 +26,8 @@ enum ingest_kind {
 struct ingest_result {
 	size_t rows; /* how many were added */
 	size_t rows_past_ttl; /* of those, how many the table's TTL will remove at once */
-	int64_t received; /* when Sentry got it, in Unix seconds, for the commit log; 0 if unknown */
+	int64_t received; /* when Sentry got it, in Unix seconds, for the commit log; 0 if unknown
+			   */
 	char key[24]; /* of a replacement: its project id in decimal */
 };
 

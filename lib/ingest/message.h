@@ -1,9 +1,6 @@
 /* A message and its place, whether it came from Kafka, an envelope or a line of a file. */
-#ifndef SNUBA_INGEST_MESSAGE_H
-#define SNUBA_INGEST_MESSAGE_H
-
-#include <stddef.h>
-#include <stdint.h>
+#ifndef INGEST_MESSAGE_H
+#define INGEST_MESSAGE_H
 
 #include "base/str.h"
 

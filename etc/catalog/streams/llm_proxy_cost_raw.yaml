@@ -1,4 +1,4 @@
 kind: stream
 name: llm_proxy_cost_raw
-processor: LlmProxyCostProcessor
 default_topic: snuba-llm-proxy-cost
+strict: true

@@ -1,0 +1,53 @@
+/* From a record to columns, as the fields of its shape say. */
+#include "ingest/put.h"
+
+static bool allows(struct ingest *in, const struct rule *rule, struct value *v)
+{
+	if ((rule->types & OR_FALSY) == OR_FALSY && !value_is_truthy(v))
+		return true;
+	if (rule->empty_array_ok && v->type == VALUE_ARRAY && !value_is_truthy(v))
+		return true;
+	return expect(in, v, rule->types, rule->path);
+}
+
+static void check_items(struct ingest *in, const struct rule *rule, struct value *v)
+{
+	EACH (item, in, v)
+		if (unlikely(!value_is(item, rule->items)))
+			expect(in, item, rule->items,
+			       in->stopped ? "" : arena_printf(&in->reader.arena, "%s[]", rule->path) ?: "");
+}
+
+bool put_fields(struct ingest *in, unsigned shape, unsigned variant, struct value *record)
+{
+	const struct layout *layout = &in->layouts[shape];
+	int list = __builtin_ffs((int)variant);
+	const struct rule *rule = layout->rules[list];
+	bool nested = layout->shape->nested;
+
+	for (size_t left = layout->nrules[list]; left; left--, rule++) {
+		struct value *v = &record[rule->slot];
+		struct vector *to = &in->out[rule->column];
+
+		if (unlikely(!value_is(v, rule->types)) && !allows(in, rule, v))
+			return false;
+		if (unlikely(rule->items))
+			check_items(in, rule, v);
+		if (!rule->has_column)
+			continue;
+		if (nested)
+			to = to->items;
+		if (value_is(v, IS_NOTHING) && !rule->always) {
+			if (!rule->fallback) {
+				vector_put_default(to);
+				continue;
+			}
+			v = rule->fallback;
+		}
+		if (rule->put)
+			rule->put(in, to, v);
+		else
+			put_value(in, to, v);
+	}
+	return !in->stopped;
+}

@@ -1,0 +1,53 @@
+/* Keys with their values, from an object or a list of pairs, put in order. */
+#ifndef INGEST_PAIRS_H
+#define INGEST_PAIRS_H
+
+#include "ingest/sort.h"
+
+struct pair {
+	uint64_t prefix;
+	struct str key;
+	struct value *value;
+};
+
+/* In the message's scratch memory.  If that runs out, there is no room, and nothing is added. */
+struct pairs {
+	struct pair *items;
+	size_t count, room;
+};
+
+struct pairs pairs_new(struct ingest *in, size_t room);
+
+static inline void pairs_add(struct pairs *pairs, struct str key, struct value *value)
+{
+	if (likely(pairs->count < pairs->room))
+		pairs->items[pairs->count++] = (struct pair){ sort_prefix(key), key, value };
+}
+
+/* An object's members as they came, with room for some more.  Any other value has none. */
+struct pairs pairs_of(struct ingest *in, struct value *object, size_t more);
+
+/* Sort by key, and keep only the last value of each. */
+void pairs_sort(struct ingest *in, struct pairs *pairs);
+
+/* Sort by key, then by the values' text, and keep all. */
+void pairs_sort_all(struct ingest *in, struct pairs *pairs);
+
+/* An object's members, sorted. */
+struct pairs pairs_sorted(struct ingest *in, struct value *object);
+
+/* An object's members in their order.  A repeated key has its first place and its last value. */
+struct pairs pairs_in_order(struct ingest *in, struct value *object);
+
+/* The last value of a key, or NULL. */
+ALWAYS_INLINE struct value *pairs_get(struct pairs pairs, const char *key)
+{
+	uint64_t prefix = sort_prefix(str_from(key));
+
+	for (size_t i = pairs.count; i--;)
+		if (pairs.items[i].prefix == prefix && str_is(pairs.items[i].key, key))
+			return pairs.items[i].value;
+	return NULL;
+}
+
+#endif

@@ -1,0 +1,162 @@
+#include "ingest/text.h"
+
+#include <math.h>
+
+#include "base/json_write.h"
+#include "base/number.h"
+#include "base/utf8.h"
+
+static bool is_python(const struct ingest *in)
+{
+	return !in->dialect->strict;
+}
+
+/* Up to 15 digits are always the shortest spelling, unless they end in a spare zero. */
+static bool is_spelled_shortest(const struct value *v)
+{
+	return v->type == VALUE_FLOAT && v->scale <= 4 + 15 &&
+	       v->digits < UINT64_C(1000000000000000) && (v->scale == 1 || v->digits % 10) &&
+	       !str_starts(str_after(v->text, *v->text.p == '-'), "0.0000");
+}
+
+/* Rust differs from Python in keeping 0.00001 as it is, and in writing 1e-6 for 1e-06. */
+static void add_rust_double(struct buf *out, double x)
+{
+	struct decimal d = decimal_from_double(x);
+
+	if (d.point >= -3)
+		buf_add_double(out, x);
+	else if (d.point == -4)
+		buf_printf(out, "%s0.0000%s", x < 0 ? "-" : "", d.digits);
+	else
+		buf_printf(out, "%s%c%s%se%d", x < 0 ? "-" : "", d.digits[0],
+			   d.count > 1 ? "." : "", d.digits + 1, d.point - 1);
+}
+
+/* Python's integers have no limit and no negative zero; Rust reads such ones as doubles. */
+static void add_number(struct ingest *in, const struct value *v)
+{
+	bool minus_zero = v->type == VALUE_NEGATIVE && !v->digits;
+
+	if (minus_zero)
+		buf_adds(&in->text, is_python(in) ? "0" : "-0.0");
+	else if (value_is(v, IS_INT) || is_spelled_shortest(v) ||
+		 (v->type == VALUE_HUGE && is_python(in)))
+		buf_add_str(&in->text, v->text);
+	else if (is_python(in))
+		buf_add_double(&in->text, value_double(v));
+	else
+		add_rust_double(&in->text, value_double(v));
+}
+
+static void add_ascii_string(struct buf *out, struct str s)
+{
+	struct buf quoted = BUF_INIT;
+	uint32_t code;
+
+	json_quote(&quoted, s);
+	out->failed |= quoted.failed;
+	for (size_t i = 0; i < quoted.len && !out->failed;) {
+		i += utf8_decode(quoted.data + i, quoted.data + quoted.len, &code);
+		if (code < 0x7f)
+			buf_addc(out, (char)code);
+		else if (code < 0x10000)
+			buf_printf(out, "\\u%04x", code);
+		else
+			buf_printf(out, "\\u%04x\\u%04x", 0xd7c0 + (code >> 10),
+				   0xdc00 + (code & 0x3ff));
+	}
+	buf_release(&quoted);
+}
+
+static void add_string(struct ingest *in, struct str s)
+{
+	struct str payload = in->message->payload;
+
+	if (is_python(in))
+		add_ascii_string(&in->text, s);
+	else if ((uintptr_t)s.p - (uintptr_t)payload.p < payload.len) /* so it had no escape */
+		buf_add(&in->text, s.p - 1, s.len + 2);
+	else
+		json_quote(&in->text, s);
+}
+
+static void add_sign(struct ingest *in, char sign)
+{
+	buf_addc(&in->text, sign);
+	if (is_python(in))
+		buf_addc(&in->text, ' ');
+}
+
+static void add_json(struct ingest *in, struct value *v)
+{
+	if (v->type == VALUE_STRING) {
+		add_string(in, v->text);
+	} else if (value_is(v, IS_NUMBER)) {
+		add_number(in, v);
+	} else if (v->type == VALUE_OBJECT) {
+		text_add_object(in, is_python(in) ? pairs_in_order(in, v) : pairs_sorted(in, v));
+	} else if (v->type == VALUE_ARRAY) {
+		buf_addc(&in->text, '[');
+		EACH (item, in, v) {
+			add_json(in, item);
+			if (item->next)
+				add_sign(in, ',');
+		}
+		buf_addc(&in->text, ']');
+	} else {
+		buf_add_str(&in->text, v->text);
+	}
+}
+
+void text_add_object(struct ingest *in, struct pairs members)
+{
+	buf_addc(&in->text, '{');
+	for (size_t i = 0; i < members.count; i++) {
+		if (i)
+			add_sign(in, ',');
+		add_string(in, members.items[i].key);
+		add_sign(in, ':');
+		add_json(in, members.items[i].value);
+	}
+	buf_addc(&in->text, '}');
+}
+
+static struct str capitalized(const struct value *boolean)
+{
+	return boolean->digits ? STR("True") : STR("False");
+}
+
+struct str value_respelled(struct ingest *in, struct value *v)
+{
+	struct str copy;
+
+	if (value_is(v, IS_NOTHING))
+		return STR("");
+	if (v->type == VALUE_BOOL)
+		return is_python(in) ? capitalized(v) : v->text;
+	if (is_spelled_shortest(v))
+		return v->text;
+	if (v->type == VALUE_FLOAT && !isfinite(value_double(v)))
+		return *v->text.p == 'N'   ? STR("nan")
+		       : *v->text.p == '-' ? STR("-inf")
+					   : STR("inf");
+	in->text.len = 0;
+	add_json(in, v);
+	copy = arena_str(&in->reader.arena, buf_str(&in->text));
+	return copy.p ? copy : STR("");
+}
+
+void put_context(struct ingest *in, struct vector *keys, struct str context, struct str key,
+		 struct value *v)
+{
+	char *to = vector_start_string(keys[0].items, context.len + 1 + key.len);
+
+	if (to) {
+		word_copy(to, context);
+		to[context.len] = '.';
+		word_copy(to + context.len + 1, key);
+	}
+	vector_put_string(keys[1].items,
+			  v->type == VALUE_BOOL ? capitalized(v) : value_text(in, v));
+}

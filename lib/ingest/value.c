@@ -1,0 +1,56 @@
+#include "ingest/value.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+double value_double(const struct value *v)
+{
+	static const double powers[] = { 1e0,  1e1,  1e2,  1e3,	 1e4,  1e5,  1e6,  1e7,	 1e8, 1e9,
+					 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18 };
+	double x = NAN;
+
+	if (!value_is(v, IS_NUMBER | IS_BOOL))
+		return 0;
+	/* Both operands are exact, so the quotient is rounded once. */
+	if (likely(v->scale != NO_SCALE && v->digits <= UINT64_C(1) << 53)) {
+		x = (double)(int64_t)v->digits / powers[v->scale];
+		return *v->text.p == '-' ? -x : x;
+	}
+	if (str_ends(v->text, "Infinity"))
+		return *v->text.p == '-' ? -INFINITY : INFINITY;
+	parse_double(v->text, &x);
+	return x;
+}
+
+bool value_is_truthy(const struct value *v)
+{
+	if (value_is(v, IS_ARRAY | IS_OBJECT))
+		return str_trim(str_after(v->text, 1)).len > 1;
+	return v->type == VALUE_STRING ? v->text.len > 0 : value_double(v) != 0;
+}
+
+const char *value_types_name(unsigned types)
+{
+	static const struct {
+		unsigned types;
+		const char *name;
+	} names[] = {
+		{ 0, "null" },
+		{ IS_BOOL, "true or false" },
+		{ IS_UINT, "a whole number from 0 to 2^64 - 1" },
+		{ IS_INT, "a whole number" },
+		{ IS_NUMBER, "a number" },
+		{ IS_STRING, "a string" },
+		{ IS_ARRAY, "an array" },
+		{ IS_OBJECT, "an object" },
+		{ IS_ARRAY | IS_OBJECT, "an array or an object" },
+		{ IS_UINT | IS_STRING, "a whole number or a string" },
+		{ IS_NUMBER | IS_STRING, "a number or a string" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!(types & IS_PRESENT & ~IS_NULL & ~names[i].types))
+			return names[i].name;
+	return "a value";
+}
