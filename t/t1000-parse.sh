@@ -1,4 +1,6 @@
 #!/bin/sh
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads the variables
+
 test_description='snql-parse: input, records, options and diagnostics'
 . "$(dirname "$0")/test-lib.sh"
 
@@ -137,10 +139,10 @@ test_expect_success 'long lists are flat' '
 		field ".query.where.args | [.[0].args[1].args, .[1].args] | map(length)" --strict q.snql
 '
 
-# refused LIMIT COUNT TEXT BEFORE: a query of BEFORE and COUNT times TEXT names the limit.
+# refused LIMIT COUNT TEXT BEFORE [AFTER]: a query with COUNT times TEXT in it names the limit.
 refused() {
-	{ printf %s "$4" && yes "$3" | head -n "$2" | tr -d '\n'; } >big.snql &&
-		test_expect_code 1 snql-parse big.snql 2>err &&
+	{ printf %s "$4" && yes "$3" | head -n "$2" | tr -d '\n' && echo "${5-}"; } >big &&
+		test_expect_code 1 snql-parse ${mql:+--mql} big 2>err &&
 		test_has "limit of $1" err
 }
 
@@ -154,7 +156,12 @@ test_expect_success 'each limit is named' '
 	refused "4 MiB" 500000 "         ," "MATCH (e) SELECT 1" &&
 	refused 32 1000 "MATCH {" "" &&
 	refused 64 1000 "(a: b) -[c]-> (d: e)," "MATCH " &&
-	refused 64 1000 "f(x -> " "MATCH (e) SELECT "
+	refused 64 1000 "f(x -> " "MATCH (e) SELECT " &&
+	mql=yes &&
+	refused "256 levels" 100000 "abs(" "" &&
+	refused "256 levels" 100000 "(" "sum(a){" &&
+	refused 64 100 "+sum(a)" "sum(a)" &&
+	refused "500000 terms" 60000 "a:b " "(sum(a) + sum(b) + sum(c)){" "}"
 '
 
 test_expect_success 'it loads neither libcurl nor librdkafka' '

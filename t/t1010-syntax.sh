@@ -1,4 +1,6 @@
 #!/bin/sh
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads the variables
+
 test_description='the syntax of SnQL and MQL, by the cases in t/lang'
 . "$(dirname "$0")/test-lib.sh"
 

@@ -1,4 +1,6 @@
 #!/bin/sh
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads the variables
+
 test_description='MQL gives the right answers, to people and to Sentry'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"

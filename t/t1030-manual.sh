@@ -1,4 +1,6 @@
 #!/bin/sh
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads the variables
+
 test_description='the examples of snql(7), mql(7) and snql-parse(1) run'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"

@@ -1,4 +1,6 @@
 #!/bin/sh
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads the variables
+
 test_description='queries built by snuba-sdk get the right answers from snuba-api'
 . "$(dirname "$0")/test-lib.sh"
 

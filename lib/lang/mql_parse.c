@@ -27,11 +27,20 @@ static struct expr *parse_number(struct scanner *s)
 /* The series from first on are those of the expression just parsed; filters and groups go to all.
  */
 
+static bool count_copies(struct mql_parser *p, uint32_t first, const struct expr *e)
+{
+	size_t series = p->mql->nseries - first;
+
+	return series < 2 || scan_count(&p->s, (series - 1) * e->size, e->at);
+}
+
 static void parse_filter(struct mql_parser *p, uint32_t first)
 {
 	struct expr *filter = mql_parse_filter(&p->s);
 
-	for (uint32_t i = first; filter && i < p->mql->nseries; i++)
+	if (!filter || !count_copies(p, first, filter))
+		return;
+	for (uint32_t i = first; i < p->mql->nseries; i++)
 		scan_check(&p->s,
 			   !expr_terms(p->s.arena, filter, "and", &p->mql->series[i].filters));
 }
@@ -65,7 +74,9 @@ static void parse_groups(struct mql_parser *p, uint32_t first, bool replace)
 	do {
 		struct expr *tag = mql_parse_tag(s);
 
-		for (uint32_t i = first; tag && i < p->mql->nseries; i++)
+		if (!tag || !count_copies(p, first, tag))
+			return;
+		for (uint32_t i = first; i < p->mql->nseries; i++)
 			add_group(s, &p->mql->series[i].groups, tag);
 	} while (listed && scan_accept(s, ','));
 	if (listed)
@@ -84,25 +95,27 @@ bool mql_is_mri(struct str name)
 	return name.len;
 }
 
-/* Where the metric that is next ends, or NULL if an expression is next. */
-static const char *match_metric(const struct scanner *s)
+/* The length of the metric that is next, or 0 if an expression is next. */
+static size_t metric_length(const struct scanner *s)
 {
 	static const char stops[] = "(){}[]\"`,";
 	const char *end = s->p;
 	struct str name;
 
-	if (scan_peek(s) == '`')
-		return literal_end(s->p, s->end);
+	if (scan_peek(s) == '`') {
+		end = literal_end(s->p, s->end);
+		return end ? (size_t)(end - s->p) : 0;
+	}
 	if (!char_is(scan_peek(s), CHAR_LETTER))
-		return NULL;
+		return 0;
 	while (end < s->end && !memchr(stops, *end, sizeof(stops) - 1) &&
 	       (s->strict || !space_length(end, s->end)))
 		end++;
 	name = str_trim((struct str){ s->p, (size_t)(end - s->p) });
 	if (mql_is_mri(name))
-		return name.p + name.len;
+		return name.len;
 	end = char_run(s->p, s->end, CHARS_PATH);
-	return scan_char(s, scan_skip(s, end)) == '(' ? NULL : end;
+	return scan_char(s, scan_skip(s, end)) == '(' ? 0 : (size_t)(end - s->p);
 }
 
 /* series = metric [filter] [groups] */
@@ -171,7 +184,8 @@ static struct expr *parse_function(struct mql_parser *p)
 	struct str name = scan_take(s, char_run(s->p, s->end, CHARS_WORD));
 	uint32_t first = p->mql->nseries;
 	struct exprs list, *params = NULL, args = EXPRS_NONE;
-	const char *open, *metric_end;
+	const char *open;
+	size_t len;
 	struct expr *e;
 
 	scan_need_no_space(s);
@@ -181,13 +195,13 @@ static struct expr *parse_function(struct mql_parser *p)
 	}
 	open = s->p;
 	scan_expect(s, '(');
-	if ((metric_end = match_metric(s))) {
+	if ((len = metric_length(s))) {
 		struct expr *value = scan_node(s, name.p, expr_column(s->arena, STR("value")));
 
 		e = scan_node(s, name.p, new_call(s->arena, name, params, EXPRS(value)));
 		if (e)
 			e->at.len = name.len;
-		e = parse_series(p, metric_end, e);
+		e = parse_series(p, s->p + len, e);
 	} else {
 		do
 			scan_check(s, !exprs_push(s->arena, &args, parse_sum(p)));
@@ -206,14 +220,18 @@ static struct expr *parse_function(struct mql_parser *p)
 static struct expr *parse_target(struct mql_parser *p)
 {
 	struct scanner *s = &p->s;
-	const char *from = s->p, *end = match_metric(s);
+	const char *from = s->p;
+	size_t len = metric_length(s);
 	struct expr *e;
 
-	if (end)
-		return scan_fail(s, scan_span(s, from, end), "Write sum(...) or another around it.",
+	if (len)
+		return scan_fail(s, scan_span(s, from, from + len),
+				 "Write sum(...) or another around it.",
 				 "a metric needs an aggregate");
 	if (char_is(scan_peek(s), CHAR_LETTER))
 		return parse_function(p);
+	if (scan_peek(s) == '`')
+		return scan_fail(s, scan_here(s), NULL, "this quote is never closed");
 	if (scan_peek(s) == '$')
 		return scan_fail(s, scan_here(s), NULL, "variables are not supported");
 	if (!scan_accept(s, '('))

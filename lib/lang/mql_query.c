@@ -205,6 +205,16 @@ static int find_grouped(const struct mql *mql, const struct mql_context *context
 	return (int)lead;
 }
 
+/* Each series gets its own copy of the scope. */
+static int check_scope(const struct mql *mql, const struct scope *scope, struct error *err)
+{
+	if ((scope->projects.len + scope->orgs.len) * mql->nseries <= EXPR_MAX_SIZE)
+		return 0;
+	return error_at(err, mql->formula->at,
+			"with its projects, query is larger than the limit of %d terms",
+			EXPR_MAX_SIZE);
+}
+
 static struct expr *fill_operand(void *ctx, struct expr *e)
 {
 	struct builder *b = ctx;
@@ -242,7 +252,7 @@ static struct query *build(struct builder *b, const struct mql *mql)
 	int lead = find_grouped(mql, b->r.context, b->r.err);
 	struct query *q;
 
-	if (lead < 0 || !mql->nseries)
+	if (lead < 0 || !mql->nseries || check_scope(mql, &b->r.context->scope, b->r.err) < 0)
 		return NULL;
 	for (uint32_t i = 0; i < mql->nseries; i++)
 		if (build_operand(&b->r, &mql->series[i], &b->operands[i]) < 0)

@@ -244,13 +244,19 @@ bool scan_check(struct scanner *s, bool ok)
 	return !s->failed;
 }
 
+bool scan_count(struct scanner *s, size_t terms, struct span at)
+{
+	s->terms += terms;
+	return s->terms <= EXPR_MAX_SIZE ||
+	       scan_fail(s, at, NULL, "query is larger than the limit of %d terms", EXPR_MAX_SIZE);
+}
+
 struct expr *scan_node(struct scanner *s, const char *from, struct expr *e)
 {
 	if (!scan_check(s, e) || !e)
 		return NULL;
 	e->at = scan_span(s, from, s->last);
-	if (++s->terms > EXPR_MAX_SIZE)
-		return scan_fail(s, e->at, NULL, "query is larger than the limit of %d terms",
-				 EXPR_MAX_SIZE);
+	if (!scan_count(s, 1, e->at))
+		return NULL;
 	return e->args.len && expr_check_limits(e, s->err) < 0 ? stop(s) : e;
 }

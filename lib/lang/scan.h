@@ -19,7 +19,8 @@ struct scanner {
 	bool strict; /* refuse what only people write */
 	bool comments; /* skip them as white space; at first, unless strict */
 	bool failed;
-	unsigned depth, terms;
+	unsigned depth;
+	size_t terms;
 };
 
 /* Check the text's size and encoding, and go to its first token. */
@@ -160,6 +161,9 @@ bool scan_enter(struct scanner *s);
 
 /* Check a result of lib/query, which is false only if memory ran out or after an error. */
 bool scan_check(struct scanner *s, bool ok);
+
+/* Count so many more terms, unless the query then passes the limit. */
+bool scan_count(struct scanner *s, size_t terms, struct span at);
 
 /* Give a new node the span from there to the last token, and check the limits.  NULL on failure. */
 struct expr *scan_node(struct scanner *s, const char *from, struct expr *e);

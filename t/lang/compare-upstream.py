@@ -155,10 +155,11 @@ def main():
     context = {"start": "2026-01-01", "end": "2026-01-02", "rollup": {"granularity": 60},
                "scope": {"org_ids": [1], "project_ids": [1]}, "indexer_mappings": {},
                "limit": None, "offset": None}
+    extra = {"dataset": "metrics", "mql_context": context}
     count = int(sys.argv[1])
     sys.exit(not all([
         compare("strict.snql", {}, snql_difference, count),
-        compare("strict.mql", {"dataset": "metrics", "mql_context": context}, mql_difference, count),
+        compare("strict.mql", extra, mql_difference, count),
     ]))
 
 
