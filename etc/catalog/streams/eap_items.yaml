@@ -5,3 +5,7 @@ default_topic: snuba-items
 consumer_group: eap_items_group
 commit_log_topic: snuba-items-commit-log
 dlq_topic: snuba-dead-letter-items
+subscription_scheduler_mode: global
+subscription_synchronization_timestamp: orig_message_ts
+subscription_delay_seconds: 60
+subscription_result_topic: subscription-results-eap-items

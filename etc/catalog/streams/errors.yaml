@@ -5,3 +5,7 @@ default_topic: events
 consumer_group: snuba-consumers
 commit_log_topic: snuba-commit-log
 replacement_topic: event-replacements
+subscription_scheduler_mode: partition
+subscription_synchronization_timestamp: received_p99
+subscription_delay_seconds: 30
+subscription_result_topic: events-subscription-results

@@ -5,3 +5,7 @@ default_topic: snuba-metrics
 consumer_group: snuba-metrics-consumers
 commit_log_topic: snuba-metrics-commit-log
 dlq_topic: snuba-dead-letter-metrics
+subscription_scheduler_mode: global
+subscription_synchronization_timestamp: orig_message_ts
+subscription_delay_seconds: 60
+subscription_result_topic: metrics-subscription-results

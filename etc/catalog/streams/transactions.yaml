@@ -4,3 +4,7 @@ processor: TransactionsMessageProcessor
 default_topic: transactions
 consumer_group: transactions_group
 commit_log_topic: snuba-transactions-commit-log
+subscription_scheduler_mode: global
+subscription_synchronization_timestamp: received_p99
+subscription_delay_seconds: 30
+subscription_result_topic: transactions-subscription-results
