@@ -4,12 +4,13 @@
 
 /* What ClickHouse may take for something other than a name where an expression starts. */
 static const char *const reserved[] = {
-	"all",	    "and",   "any",	 "array",  "as",       "between", "by",	      "case",
-	"distinct", "else",  "end",	 "exists", "false",    "final",	  "format",   "from",
-	"global",   "group", "having",	 "ilike",  "in",       "inf",	  "infinity", "interval",
-	"is",	    "join",  "like",	 "limit",  "nan",      "not",	  "null",     "on",
-	"or",	    "order", "prewhere", "select", "settings", "table",	  "then",     "top",
-	"true",	    "union", "using",	 "values", "when",     "where",	  "with",
+	"all",	    "and",    "any",	  "array",    "as",    "between", "by",
+	"case",	    "cube",   "distinct", "else",     "end",   "exists",  "false",
+	"final",    "format", "from",	  "global",   "group", "having",  "ilike",
+	"in",	    "inf",    "infinity", "interval", "is",    "join",	  "like",
+	"limit",    "nan",    "not",	  "null",     "on",    "or",	  "order",
+	"prewhere", "rollup", "select",	  "settings", "table", "then",	  "top",
+	"true",	    "union",  "using",	  "values",   "when",  "where",	  "with",
 };
 
 /* The result is always printable UTF-8, so it passes unharmed through JSON and terminals. */

@@ -7,6 +7,8 @@
 
 enum {
 	SHUN_MS = 10000,
+	STAYS_OLD_MS = 60000,
+	UNKNOWN_SETTING = 115,
 	DEFAULT_MAX_QUERY_SIZE = 256 << 10,
 };
 
@@ -125,6 +127,28 @@ static size_t first_choice(struct ch *ch, const struct ch_request *request)
 	return first;
 }
 
+/*
+ * Since 26.2, ClickHouse ignores insert_deduplicate=0 unless a newer setting says to heed it, and
+ * would drop an insert that equals an earlier one.  Older servers refuse that setting, and are
+ * asked again without it.
+ */
+static int try_node(struct ch_node *node, struct ch_attempt *attempt, struct error *err)
+{
+	bool asks = attempt->role == CH_WRITER && !attempt->request->token &&
+		    strcasestr(attempt->request->sql, "INSERT") &&
+		    node->old_until <= monotonic_ms();
+
+	*attempt->reply = (struct ch_reply){ CH_OK };
+	attempt->more_parameters = asks ? "&deduplicate_insert=backward_compatible_choice" : "";
+	if (ch_node_try(node, attempt, err) == 0)
+		return 0;
+	if (!asks || err->code != UNKNOWN_SETTING || !strstr(err->message, "deduplicate_insert"))
+		return -1;
+	node->old_until = monotonic_ms() + STAYS_OLD_MS;
+	error_clear(err);
+	return try_node(node, attempt, err);
+}
+
 static int try_nodes(struct ch *ch, const struct ch_attempt *plan, struct error *err)
 {
 	struct buf *into = plan->request->into;
@@ -134,8 +158,7 @@ static int try_nodes(struct ch *ch, const struct ch_attempt *plan, struct error 
 		struct ch_node *node = &ch->nodes[(first + i) % ch->count];
 		struct ch_attempt attempt = *plan;
 
-		*attempt.reply = (struct ch_reply){ CH_OK };
-		if (ch_node_try(node, &attempt, err) == 0) {
+		if (try_node(node, &attempt, err) == 0) {
 			if (i)
 				error_clear(err);
 			return 0;

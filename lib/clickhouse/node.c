@@ -201,8 +201,8 @@ static int compose(struct ch_connection *c, const struct ch_node *node, unsigned
 	add_header(c, &text, "Content-Type", NULL);
 	add_header(c, &text, "Expect", NULL);
 	text.len = 0;
-	buf_printf(&text, "http%s://%s:%u/?%s", node->access->secure ? "s" : "", node->host, port,
-		   c->attempt->parameters);
+	buf_printf(&text, "http%s://%s:%u/?%s%s", node->access->secure ? "s" : "", node->host, port,
+		   c->attempt->parameters, c->attempt->more_parameters);
 	failed = curl_easy_setopt(c->easy, CURLOPT_URL, buf_cstr(&text)) || text.failed;
 	buf_release(&text);
 

@@ -20,6 +20,7 @@ struct ch_node {
 	const char *host, *name;
 	unsigned port;
 	const struct ch_access *access;
+	_Atomic int64_t old_until; /* it was seen not to know the setting deduplicate_insert */
 	_Atomic int64_t shunned_until; /* after a failure, others go first */
 
 	pthread_mutex_t mutex; /* guards the rest */
@@ -38,7 +39,7 @@ struct ch {
 struct ch_attempt {
 	const struct ch_request *request;
 	enum ch_role role;
-	const char *parameters; /* the URL's query */
+	const char *parameters, *more_parameters; /* the URL's query */
 	int64_t deadline; /* of monotonic_ms(), or 0 */
 	bool repeatable;
 
