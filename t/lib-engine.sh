@@ -5,7 +5,12 @@
 
 test_scratch=$PWD
 
+test_servers=
+
 stop_engines() {
+	# shellcheck disable=SC2086 # a list of process ids
+	test -z "$test_servers" || kill $test_servers 2>/dev/null
+	test_servers=
 	for lock in "$test_scratch"/*/engine.lock "$test_scratch"/*/*/engine.lock; do
 		test ! -f "$lock" || SNUBA_HOME=${lock%/*} snuba-engine stop
 	done
@@ -49,4 +54,30 @@ test_engine_is_gone() {
 # Print a loopback port that nothing uses.
 free_port() {
 	python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+# start_server PORT COMMAND...: run a listener until the script ends, or until end_server PID.
+# Its process is then $server_pid.
+start_server() {
+	test_port=$1 && shift
+	"$@" </dev/null >>servers.log 2>&1 &
+	server_pid=$!
+	test_servers="$test_servers $server_pid"
+	test_eventually 60 socat -u /dev/null "TCP:127.0.0.1:$test_port" 2>/dev/null
+}
+
+end_server() {
+	test_servers=$(echo "$test_servers " | sed "s/ $1 / /")
+	kill "$1" && { wait "$1" || true; }
+}
+
+# From here on the tools keep their state in a Redis of the script's own, which redis() reaches.
+use_redis() {
+	REDIS_HOST=127.0.0.1 REDIS_PORT=${REDIS_PORT:-$(free_port)}
+	export REDIS_HOST REDIS_PORT
+	start_server "$REDIS_PORT" redis-server --bind 127.0.0.1 --port "$REDIS_PORT" --save ''
+}
+
+redis() {
+	redis-cli -p "$REDIS_PORT" -n 1 "$@"
 }
