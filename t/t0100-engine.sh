@@ -33,7 +33,7 @@ test_expect_success 'ten tools at once get one engine, and one of them says wher
 	wait &&
 	test_prints 0 sort -u status.? &&
 	cat err.? >err &&
-	test_line_count = 1 err &&
+	test_prints 1 grep -c "" err &&
 	test_has "its data lives in $SNUBA_HOME" err &&
 	test_prints "700 600" sh -c "echo \$(stat -c %a home home/engine.key)"
 '

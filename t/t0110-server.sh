@@ -38,8 +38,7 @@ replicas() {
 test_expect_success 'the zone of the server or the tool changes no byte of an answer' '
 	(
 		SNUBA_HOME=$PWD/elsewhere &&
-		mkdir -p elsewhere/engine.d &&
-		echo "<clickhouse><timezone>Asia/Kathmandu</timezone></clickhouse>" >elsewhere/engine.d/zone.xml &&
+		export SNUBA_ENGINE_TIMEZONE=Asia/Kathmandu &&
 		load &&
 		test_prints Asia/Kathmandu ch "SELECT serverTimezone()" &&
 		TZ=America/St_Johns answer >zoned &&
@@ -47,7 +46,7 @@ test_expect_success 'the zone of the server or the tool changes no byte of an an
 	) &&
 	load &&
 	answer >expect &&
-	test_line_count = 3 expect &&
+	test_prints 3 grep -c "" expect &&
 	test_cmp expect zoned
 '
 
@@ -100,7 +99,7 @@ test_expect_success 'a query fails over from replicas that are down or hang up' 
 	replicas $dead $rude $CLICKHOUSE_HTTP_PORT &&
 	answer >actual &&
 	test_cmp expect actual &&
-	test_line_count = 1 rude.log &&
+	test_prints 1 grep -c "" rude.log &&
 	replicas $dead $rude &&
 	fails 3 "no whole answer from ClickHouse at 127.0.0.1:$rude"
 '

@@ -10,7 +10,6 @@
 /* libchdb's defaults suit a one-shot tool: two merge threads, and nothing synced to disk. */
 static const char server[] =
 
-	"  <timezone>UTC</timezone>\n"
 	"  <listen_host>" ENGINE_HOST "</listen_host>\n"
 	"  <users_config>users.xml</users_config>\n"
 	"  <send_crash_reports><enabled>false</enabled></send_crash_reports>\n"

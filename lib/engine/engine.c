@@ -159,6 +159,24 @@ static int spawn(bool stay, int output, struct error *err)
 	return 0;
 }
 
+/* The cause is the first line that is ClickHouse's error or the engine's own. */
+static int explain(struct str said, struct error *err)
+{
+	struct str line, cause = { 0 }, hint = { 0 };
+
+	while (str_split(&said, '\n', &line)) {
+		if (str_starts(line, "hint: "))
+			hint = str_after(line, strlen("hint: "));
+		else if (!cause.len && str_starts(line, PROGRAM ": "))
+			cause = str_after(line, strlen(PROGRAM ": "));
+		else if (!cause.len && !str_starts(line, "Logging "))
+			cause = line;
+	}
+	error_set(err, ST_SERVICE, "the embedded engine did not start: %.*s",
+		  STR_ARG(cause.len ? cause : STR("it ended without a word")));
+	return error_hint(err, "%.*s", STR_ARG(hint));
+}
+
 /* A detached engine keeps its standard error open until it is ready, or has said why not. */
 static int launch(struct engine *engine, bool stay, struct error *err)
 {
@@ -172,17 +190,8 @@ static int launch(struct engine *engine, bool stay, struct error *err)
 	if (!result)
 		result = io_read(ends[0], PROGRAM, SIZE_MAX, &said, err);
 	close(ends[0]);
-	if (!result && !engine_find(engine)) {
-		struct str rest = str_trim(buf_str(&said)), line = STR("it gave no reason");
-
-		str_split(&rest, '\n', &line);
-		if (str_starts(line, PROGRAM ": "))
-			line = str_after(line, strlen(PROGRAM ": "));
-		result = error_set(err, ST_SERVICE, "the embedded engine did not start: %.*s",
-				   STR_ARG(line));
-		if (str_starts(rest, "hint: "))
-			error_hint(err, "%.*s", STR_ARG(str_after(rest, strlen("hint: "))));
-	}
+	if (!result && !engine_find(engine))
+		result = explain(buf_str(&said), err);
 	buf_release(&said);
 	return result < 0 ? -1 : 1;
 }

@@ -39,6 +39,7 @@ struct host {
 	struct engine engine;
 	char library[PATH_MAX];
 	char data[PATH_MAX]; /* ClickHouse needs the whole path */
+	char zone[64];
 	int64_t http_port, tcp_port, idle_ms;
 	sigset_t signals;
 	bool stopped; /* by us, and not by ClickHouse */
@@ -49,6 +50,7 @@ static int read_settings(struct host *host, struct error *err)
 	const char *library = setting("SNUBA_LIBCHDB", DEFAULT_LIBRARY);
 	const char *idle = setting("SNUBA_ENGINE_IDLE", "30m");
 
+	snprintf(host->zone, sizeof(host->zone), "%s", setting("SNUBA_ENGINE_TIMEZONE", "UTC"));
 	if (!realpath(library, host->library)) {
 		error_errno(err, "cannot find ClickHouse at %s", library);
 		return error_hint(err,
@@ -104,14 +106,14 @@ static int enter_directory(struct host *host, struct error *err)
 }
 
 /* A query could read the starting tool's secrets from /proc/self/environ, so they are erased. */
-static void reset_process(void)
+static void reset_process(const struct host *host)
 {
 	struct rlimit files;
 
 	for (char **variable = environ; *variable; variable++)
 		explicit_bzero(*variable, strlen(*variable));
 	clearenv();
-	setenv("TZ", "UTC", 1);
+	setenv("TZ", host->zone, 1);
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);
@@ -147,7 +149,7 @@ static int prepare(struct host *host, struct error *err)
 	    engine_repair_tokens(err) < 0 || read_from_terminal(err) < 0)
 		return -1;
 	explicit_bzero(engine->password, sizeof(engine->password));
-	reset_process();
+	reset_process(host);
 	confined = engine_confine(host->library, err);
 	engine->confined =
 		confined > 0 && engine_lock(engine->lock, F_SETLK, F_WRLCK, BYTE_CONFINED);
@@ -265,21 +267,24 @@ static int run_clickhouse(struct host *host, struct error *err)
 	};
 	void *library = dlopen(host->library, RTLD_NOW);
 	void *(*run)(int, char **) = library ? dlsym(library, "chdb_query_cmdline") : NULL;
-	void (*destroy)(void *) = run ? dlsym(library, "chdb_destroy_query_result") : NULL;
+	const char *(*error_of)(void *) = run ? dlsym(library, "chdb_result_error") : NULL;
+	const char *cause;
 	pthread_t thread;
 
-	if (!destroy)
+	if (!error_of)
 		return error_set(err, ST_SERVICE, "cannot load ClickHouse: %s", dlerror());
 	errno = pthread_create(&thread, NULL, control, host);
 	if (errno)
 		return error_errno(err, "cannot start a thread");
-	destroy(run(ARRAY_SIZE(argv) - 1, argv));
+	cause = error_of(run(ARRAY_SIZE(argv) - 1, argv));
 	pthread_cancel(thread);
 	pthread_join(thread, NULL);
 	if (host->stopped)
 		return 0;
-	return error_set(err, ST_SERVICE, "ClickHouse has ended; see %s/engine/engine.log",
-			 settings_home());
+	error_set(err, ST_SERVICE, "ClickHouse has ended%s%s", cause ? ": " : "",
+		  cause ? cause : "");
+	return error_hint(err, "See engine/engine.log, and check engine.d, in %s.",
+			  settings_home());
 }
 
 int engine_serve(const struct engine_options *options, struct error *err)
