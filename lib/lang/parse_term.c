@@ -270,11 +270,14 @@ static struct expr *parse_subscript(struct parser *p, struct str base)
 	if (s->strict)
 		return scan_node(s, base.p,
 				 expr_named(s->arena, strict_subscript_kind(s, base, key), whole));
-	if (key.len && *key.p == '"')
+	key = str_trim(key);
+	if (!key.len)
+		return scan_fail(s, scan_span(s, open, close + 1), NULL, "the key is missing");
+	if (*key.p == '"')
 		return scan_fail(s, scan_span(s, key.p, close),
 				 "Write it bare, or in single quotes.",
 				 "a key cannot be in double quotes");
-	return scan_node(s, base.p, expr_subscript(s->arena, base, str_trim(key)));
+	return scan_node(s, base.p, expr_subscript(s->arena, base, key));
 }
 
 static struct expr *new_constant(struct arena *arena, struct str word)

@@ -60,9 +60,9 @@ static struct selected parse_item(struct parser *p)
 	if (!item.name.len)
 		item.name = e->alias;
 	if (!item.name.len) {
-		item.name_is_text = p->form != FORM_COLUMN;
-		item.name =
-			item.name_is_text ? (struct str){ from, (size_t)(end - from) } : e->name;
+		item.name = p->form == FORM_COLUMN ? e->name
+						   : (struct str){ from, (size_t)(end - from) };
+		item.name_is_text = !is_name(e) || !str_eq(item.name, e->name);
 	}
 	if (!is_name(e) && !e->alias.len)
 		e->alias = item.name;
