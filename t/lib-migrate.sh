@@ -44,11 +44,11 @@ port_of() {
 
 # The database has every table and view that upstream uses, as upstream has them.
 same_as_upstream() {
-	"$SNUBA_SOURCE/t/same-tables.py" --query | ch - |
-		"$SNUBA_SOURCE/t/same-tables.py" "$SNUBA_SHARED/conformance/tables.json"
+	"$SNUBA_SOURCE/t/helper/same-tables.py" --query | ch - |
+		"$SNUBA_SOURCE/t/helper/same-tables.py" "$SNUBA_SHARED/conformance/tables.json"
 }
 
 # proxied OPTIONS... COMMAND...: see statement-proxy.py.
 proxied() {
-	"$SNUBA_SOURCE/t/statement-proxy.py" "$@"
+	"$SNUBA_SOURCE/t/helper/statement-proxy.py" "$@"
 }

@@ -5,6 +5,7 @@ test_description='Replicated tables, as far as the embedded engine can make them
 
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
+. "$SNUBA_SOURCE/t/lib-consume.sh"
 . "$SNUBA_SOURCE/t/lib-migrate.sh"
 
 zookeeper=/usr/share/java/zookeeper.jar
@@ -15,20 +16,12 @@ fi
 
 q=\'
 
-stop_keeper() {
-	test -z "${keeper_pid-}" || kill -9 "$keeper_pid"
-	keeper_pid=
-}
-trap 'test_status=$?; stop_engines; stop_keeper; (exit $test_status); die' EXIT
-cleanup stop_keeper
-
 start_keeper() {
 	keeper_port=$(free_port) &&
 		printf '%s\n' "dataDir=keeper" "clientPort=$keeper_port" "clientPortAddress=127.0.0.1" \
 			"forceSync=no" "admin.enableServer=false" >zoo.cfg || return
-	java -Xmx128m -XX:TieredStopAtLevel=1 -cp $zookeeper \
-		org.apache.zookeeper.server.ZooKeeperServerMain zoo.cfg >keeper.log 2>&1 &
-	keeper_pid=$!
+	start keeper java -Xmx128m -XX:TieredStopAtLevel=1 -cp $zookeeper \
+		org.apache.zookeeper.server.ZooKeeperServerMain zoo.cfg
 	test_eventually 120 python3 -c "import socket; socket.create_connection(('127.0.0.1', $keeper_port))" 2>/dev/null
 }
 
@@ -98,13 +91,22 @@ test_expect_success 'a replica that lost its disk is made again, though Keeper s
 	migrate_cleanly
 '
 
-test_expect_success 'a query goes to the other replica when one is down' '
+# This table is whole on every node, so a query reads it with no help from remote_servers.
+count_issues() {
+	snuba-query -o jsonl --project 1 "$@" "MATCH (groupedmessage) SELECT count() AS n" >out &&
+		test_has '"n":0' out
+}
+
+test_expect_success 'a consistent query goes to the other replica when one is down' '
 	on a snuba-engine stop &&
-	for i in 1 2 3; do
-		snuba-query -o jsonl --project 1 "MATCH (groupedmessage) SELECT count() AS n" >out &&
-		test_has "\"n\":0" out || return
-	done &&
+	count_issues --consistent &&
 	test_expect_code 3 snuba-migrate up
+'
+
+test_expect_success 'other queries go to the read-only replica' '
+	on b snuba-engine stop &&
+	count_issues &&
+	test_must_fail count_issues --consistent
 '
 
 test_done

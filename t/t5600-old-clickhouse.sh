@@ -25,7 +25,7 @@ cleanup stop_server
 test_expect_success 'set up' '
 	export CLICKHOUSE_HOST=127.0.0.1 CLICKHOUSE_HTTP_PORT=$(free_port) CLICKHOUSE_USER=default \
 		CLICKHOUSE_PASSWORD=unused CLICKHOUSE_DATABASE=snuba &&
-	{ TZ=UTC "$SNUBA_SOURCE/t/wheel-server.py" "$SNUBA_TEST_CHDB_WHEEL" data $CLICKHOUSE_HTTP_PORT & } &&
+	{ TZ=UTC "$SNUBA_SOURCE/t/helper/wheel-server.py" "$SNUBA_TEST_CHDB_WHEEL" data $CLICKHOUSE_HTTP_PORT & } &&
 	server_pid=$! &&
 	test_eventually 60 snuba-migrate status 2>/dev/null
 '

@@ -110,6 +110,12 @@ const struct table *table_load(struct catalog *catalog, const struct node *node,
 /* The column of that name, or NULL. Its position is `column - table->columns`. */
 const struct column *table_column(const struct table *table, const char *name);
 
+/* The name of the column by which the table is sliced, if it has such a column. */
+static inline const char *table_organization(const struct table *table)
+{
+	return table_column(table, "organization_id") ? "organization_id" : "org_id";
+}
+
 /* Whether the table keeps rows of its own, as all of the MergeTree family do. */
 static inline bool table_stores_rows(const struct table *table)
 {

@@ -1,6 +1,7 @@
 #include "consume/target.h"
 
 #include "base/sql.h"
+#include "batch/slice.h"
 #include "catalog/cluster.h"
 #include "catalog/table.h"
 
@@ -116,12 +117,12 @@ struct ch *target_any_shard(struct clickhouse *db, const struct storage *storage
 	return placement ? clickhouse_for_shard(db, placement->slices[0], 0, CH_WRITER, err) : NULL;
 }
 
-int target_insert(struct clickhouse *db, const struct storage *storage, const struct insert *insert,
-		  struct ch_reply *reply, struct error *err)
+static int insert_into(struct clickhouse *db, const struct cluster *cluster, const struct table *table,
+		       const struct insert *insert, struct ch_reply *reply, struct error *err)
 {
 	/* By default, ClickHouse drops a column that the table lacks without a word. */
 	static const struct ch_setting settings[] = { { "input_format_skip_unknown_fields", "0" } };
-	struct ch *ch = clickhouse_for_set(db, storage->set, CH_WRITER, err);
+	struct ch *ch = clickhouse_for_cluster(db, cluster, CH_WRITER, err);
 	struct ch_request request = { .settings = settings,
 				      .nsettings = ARRAY_SIZE(settings),
 				      .data = insert->native.p,
@@ -136,11 +137,32 @@ int target_insert(struct clickhouse *db, const struct storage *storage, const st
 	if (!ch)
 		return -1;
 	buf_adds(&sql, "INSERT INTO ");
-	sql_add_identifier(
-		&sql, clusters_table_name(clickhouse_clusters(db), storage->table, storage->set));
+	sql_add_identifier(&sql, cluster_table_name(cluster, table));
 	buf_adds(&sql, " FORMAT Native");
 	request.sql = buf_cstr(&sql);
 	result = buf_check(&sql, err) < 0 ? -1 : ch_run(ch, &request, reply, err);
 	buf_release(&sql);
 	return result;
+}
+
+int target_insert(struct clickhouse *db, const struct storage *storage, const struct insert *insert,
+		  struct ch_reply *reply, struct error *err)
+{
+	const struct placement *placement = place(db, storage, err);
+	struct insert share = *insert;
+	struct buf block = BUF_INIT;
+	int64_t result = 0;
+
+	if (!placement)
+		return -1;
+	if (placement->nslices == 1)
+		return insert_into(db, placement->slices[0], storage->table, insert, reply, err);
+	for (size_t i = 0; result >= 0 && i < placement->nslices; i++) {
+		result = slice_rows(insert->native, table_organization(storage->table), placement, i, &block, err);
+		share.native = buf_str(&block);
+		if (result > 0)
+			result = insert_into(db, placement->slices[i], storage->table, &share, reply, err);
+	}
+	buf_release(&block);
+	return result < 0 ? -1 : 0;
 }

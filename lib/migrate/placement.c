@@ -91,6 +91,20 @@ static int check_set(struct survey *all, const char *path, const char *set)
 	return suggest_hint(&suggest, all->err);
 }
 
+static int check_place(struct survey *all, const struct table *table)
+{
+	const struct clusters *clusters = catalog_clusters(all->catalog);
+	const struct placement *placement = clusters_place(clusters, table->storage_set, all->err);
+
+	if (!placement)
+		return -1;
+	if (placement->nslices == 1 || table->nviews || table_column(table, table_organization(table)))
+		return 0;
+	return error_set(all->err, ST_USAGE,
+			 "%s: the storage set \"%s\" cannot be sliced: its table %s has no org_id or organization_id",
+			 clusters->path, table->storage_set, table->name);
+}
+
 int placement_check(struct survey *all)
 {
 	const struct clusters *clusters = catalog_clusters(all->catalog);
@@ -100,7 +114,7 @@ int placement_check(struct survey *all)
 			return -1;
 	for (size_t i = 0; i < all->tables.count; i++)
 		if (claim_names(all, all->tables.items[i]) < 0 ||
-		    !clusters_place(clusters, all->tables.items[i]->storage_set, all->err))
+		    check_place(all, all->tables.items[i]) < 0)
 			return -1;
 	for (size_t i = 0; i < all->tables.count; i++)
 		for (size_t j = 0; j < all->tables.items[i]->nviews; j++)
