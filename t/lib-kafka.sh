@@ -93,3 +93,13 @@ has_committed() {
 		$3 ~ /^snuba/ { unfinished = 1 }
 		END { exit !NR || unfinished || sum != total }'
 }
+
+# Before the engine starts: make it take upstream's way of logging in, and start a Redis for
+# upstream, which is then run as "env $for_upstream COMMAND".
+prepare_for_upstream() {
+	mkdir -p "$SNUBA_HOME/engine.d" && cat >"$SNUBA_HOME/engine.d/basic-auth.xml" <<-EOF &&
+		<clickhouse><http_handlers replace="replace"><defaults/></http_handlers></clickhouse>
+	EOF
+		set -- "$(free_port)" && start redis redis-server --bind 127.0.0.1 --port "$1" --save "" &&
+		export for_upstream="REDIS_PORT=$1 LOG_LEVEL=warning"
+}

@@ -7,7 +7,7 @@
 #   SNUBA_SHARED     the recorded answers of upstream; by default ../shared
 #   SNUBA_TEST_LONG  if set, the long tests run too (the prerequisite LONG)
 
-SNUBA_SOURCE=$(cd "$(dirname "$0")/.." && pwd)
+: "${SNUBA_SOURCE:=$(cd "$(dirname "$0")/.." && pwd)}"
 # shellcheck disable=SC2012 # these names hold no odd characters
 : "${SNUBA_BUILD:=$(dirname "$(ls -t "$SNUBA_SOURCE"/.build/*/libsnuba.a | head -n 1)")}"
 : "${SNUBA_SHARED:=$SNUBA_SOURCE/../shared}"

@@ -76,7 +76,7 @@ struct parcel {
 
 struct parcel *parcel_new(struct route *route, struct error *err);
 void parcel_free(struct parcel *parcel);
-void parcel_free_all(struct parcel *list);
+void parcel_free_all(struct parcel *parcel); /* and those that follow it */
 
 /* Empty it for another use on the same route, keeping its block's memory. */
 void parcel_reset(struct parcel *parcel);
