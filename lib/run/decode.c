@@ -148,10 +148,11 @@ static int read_line(struct decoder *d, struct str line, struct error *err)
 			return -1;
 		return d->sink->row(d->sink, d->cells, err);
 	}
+	/* With no rows, ClickHouse 25.8 sends the totals before the columns, so they wait. */
 	if (str_starts(line, totals)) {
-		if (read_cells(d, line.p + strlen(totals), err) < 0)
-			return -1;
-		return d->sink->totals(d->sink, d->cells, err);
+		buf_add(&d->totals, line.p + strlen(totals), line.len - strlen(totals) + 1);
+		buf_fill(&d->totals, 0, CELL_PADDING);
+		return buf_check(&d->totals, err);
 	}
 	return line.len ? read_other(d, line, err) : 0;
 }
@@ -182,11 +183,17 @@ int decoder_feed(struct decoder *d, struct str piece, struct error *err)
 
 int decoder_finish(struct decoder *d, struct error *err)
 {
-	return d->input.len || !d->fields ? malformed(err) : 0;
+	if (d->input.len || !d->fields)
+		return malformed(err);
+	if (!d->totals.len)
+		return 0;
+	return read_cells(d, d->totals.data, err) < 0 ? -1
+						      : d->sink->totals(d->sink, d->cells, err);
 }
 
 void decoder_release(struct decoder *d)
 {
 	buf_release(&d->input);
 	buf_release(&d->row);
+	buf_release(&d->totals);
 }

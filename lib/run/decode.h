@@ -28,12 +28,12 @@ struct decoder {
 	size_t nfields;
 	size_t *sources; /* for each of the header's columns, its field */
 	struct str *cells;
-	struct buf input, row;
+	struct buf input, row, totals;
 };
 
 int decoder_feed(struct decoder *d, struct str piece, struct error *err);
 
-/* Check that the output was whole. */
+/* Check that the output was whole, and hand over the totals. */
 int decoder_finish(struct decoder *d, struct error *err);
 
 void decoder_release(struct decoder *d);

@@ -9,10 +9,22 @@
 #include "catalog/storage.h"
 #include "state/flags.h"
 
-static struct ch *client_for(struct clickhouse *db, const struct plan *plan, struct error *err)
+/* Read-only replicas can lag, and need not hold the other storage sets of a join. */
+static const struct placement *place_of(const struct clusters *clusters, const struct plan *plan,
+					bool consistent, struct error *err)
 {
-	const struct placement *place =
-		clusters_place(clickhouse_clusters(db), plan->storage_set, err);
+	bool replicas_do = !consistent;
+
+	for (size_t i = 1; i < plan->nstorages; i++)
+		replicas_do &= !strcmp(plan->storages[i]->set, plan->storages[0]->set);
+	return (replicas_do ? clusters_place_query : clusters_place)(clusters, plan->storage_set,
+								     err);
+}
+
+static struct ch *client_for(struct clickhouse *db, const struct plan *plan, bool consistent,
+			     struct error *err)
+{
+	const struct placement *place = place_of(clickhouse_clusters(db), plan, consistent, err);
 	const struct cluster *cluster;
 	bool one_slice;
 
@@ -68,7 +80,8 @@ int run_prepare(const struct runner *runner, const struct plan *plan,
 {
 	const struct clusters *clusters = clickhouse_clusters(runner->db);
 	struct sql_options how = { .clusters = clusters, .final = options->final };
-	struct ch *client = client_for(runner->db, plan, err);
+	bool consistent = options->consistent || plan->request.consistent;
+	struct ch *client = client_for(runner->db, plan, consistent, err);
 	struct buf sql = BUF_INIT;
 	struct replaced replaced;
 	int final;
@@ -90,7 +103,7 @@ int run_prepare(const struct runner *runner, const struct plan *plan,
 		.outputs = list_outputs(arena, plan),
 		.noutputs = plan->query->nselect,
 		.final = final > 0,
-		.consistent = options->consistent || plan->request.consistent,
+		.consistent = consistent,
 	};
 	if (final >= 0 && (sql.failed || arena->failed))
 		final = error_oom(err);

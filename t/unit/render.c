@@ -154,6 +154,15 @@ static void json_has_data_meta_and_totals(void **state)
 			    "\"totals\":{\"a\\\"b\":3}");
 }
 
+static void totals_may_come_before_the_columns(void **state)
+{
+	(void)state;
+	COLUMNS("n Float64");
+	buf_reset(&wire);
+	buf_adds(&wire, "{\"totals\":[0]}\n{\"meta\":[{\"type\":\"Float64\"}]}\n");
+	assert_string_equal(show(FORMAT_CSV, 0), "n\n0.0\n");
+}
+
 static void csv_quotes_and_defuses(void **state)
 {
 	(void)state;
@@ -366,6 +375,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(cells_are_spelled_as_the_api_does),
 		cmocka_unit_test(json_has_data_meta_and_totals),
+		cmocka_unit_test(totals_may_come_before_the_columns),
 		cmocka_unit_test(csv_quotes_and_defuses),
 		cmocka_unit_test(tsv_escapes),
 		cmocka_unit_test(a_table_lines_up),
