@@ -32,7 +32,10 @@ static const struct cli_tool tool = {
 		},
 };
 
-/* Each connection takes a thread and up to three files. */
+/*
+ * Each connection takes a thread and up to three files.  The threads share a few heaps, which keep
+ * enough memory for a large reply, while large bodies and trees go straight back to the system.
+ */
 static void prepare_process(void)
 {
 	struct rlimit files;
@@ -42,6 +45,8 @@ static void prepare_process(void)
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
 	mallopt(M_ARENA_MAX, 4);
+	mallopt(M_MMAP_THRESHOLD, 512 << 10);
+	mallopt(M_TRIM_THRESHOLD, 4 << 20);
 	signal(SIGPIPE, SIG_IGN);
 }
 

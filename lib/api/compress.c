@@ -54,7 +54,8 @@ static int feed(struct compressor *c, struct str bytes, ZSTD_EndDirective mode, 
 static int write_frame(struct compressor *c, const struct spool *head, struct str tail,
 		       struct spool *to, struct error *err)
 {
-	size_t size = head ? spool_size(head) : 0;
+	size_t size = head ? spool_size(head) : 0, count = 0;
+	const struct str *pieces = head ? spool_pieces(head, &count) : NULL;
 
 	if (!c->context)
 		c->context = ZSTD_createCCtx();
@@ -63,7 +64,10 @@ static int write_frame(struct compressor *c, const struct spool *head, struct st
 	ZSTD_CCtx_reset(c->context, ZSTD_reset_session_only);
 	ZSTD_CCtx_setParameter(c->context, ZSTD_c_compressionLevel, LEVEL);
 	ZSTD_CCtx_setPledgedSrcSize(c->context, size + tail.len);
-	for (size_t at = 0; at < size; at += sizeof(c->in)) {
+	for (size_t i = 0; i < count; i++)
+		if (feed(c, pieces[i], ZSTD_e_continue, to, err) < 0)
+			return -1;
+	for (size_t at = 0; !pieces && at < size; at += sizeof(c->in)) {
 		size_t len = size - at < sizeof(c->in) ? size - at : sizeof(c->in);
 
 		if (spool_read(head, at, c->in, len) < 0)

@@ -150,13 +150,20 @@ static ssize_t read_body(void *arg, uint64_t offset, char *to, size_t room)
 
 static struct MHD_Response *make_response(struct exchange *x)
 {
-	struct str head = x->head ? spool_memory(x->head) : STR("");
-	struct MHD_IoVec parts[] = { { head.p, head.len }, { x->tail.data, x->tail.len } };
+	size_t count = 0;
+	const struct str *pieces = x->head ? spool_pieces(x->head, &count) : NULL;
+	struct MHD_IoVec *parts;
 
-	if (head.p)
-		return MHD_create_response_from_iovec(parts, ARRAY_SIZE(parts), NULL, NULL);
-	return MHD_create_response_from_callback(head_size(x) + x->tail.len, FILE_BLOCK, read_body,
-						 x, NULL);
+	if (x->head && !pieces)
+		return MHD_create_response_from_callback(head_size(x) + x->tail.len, FILE_BLOCK,
+							 read_body, x, NULL);
+	parts = ARENA_ARRAY(&x->arena, struct MHD_IoVec, count + 1);
+	if (!parts)
+		return NULL;
+	for (size_t i = 0; i < count; i++)
+		parts[i] = (struct MHD_IoVec){ pieces[i].p, pieces[i].len };
+	parts[count] = (struct MHD_IoVec){ x->tail.data, x->tail.len };
+	return MHD_create_response_from_iovec(parts, (unsigned)count + 1, NULL, NULL);
 }
 
 enum MHD_Result reply_send(struct exchange *x)

@@ -33,6 +33,11 @@ static const struct route routes[] = {
 	{ "GET", "/health_envoy", ACCESS_ANYONE, serve_envoy, SMALL_BODY },
 	{ "POST", "/rpc/*/*", ACCESS_SENTRY, serve_rpc, QUERY_BODY },
 	{ "DELETE", "/*", ACCESS_SENTRY, serve_delete, QUERY_BODY },
+	{ "POST", "/tests/*/eventstream", ACCESS_SENTRY, serve_test_eventstream, QUERY_BODY, true },
+	{ "POST", "/tests/entities/*/insert", ACCESS_SENTRY, serve_test_insert, QUERY_BODY, true },
+	{ "POST", "/tests/entities/*/insert_bytes", ACCESS_SENTRY, serve_test_insert, QUERY_BODY,
+	  true },
+	{ "POST", "/tests/*/drop", ACCESS_SENTRY, serve_test_drop, SMALL_BODY, true },
 };
 
 static bool matches(const char *pattern, const char *path, struct str *parameters)

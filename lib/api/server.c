@@ -11,11 +11,12 @@
 
 enum {
 	MAX_CONNECTIONS = 1024,
+	CONNECTION_BYTES = 16 << 10, /* of buffer, about half of which headers may fill */
 	IDLE_SECONDS = 75,
 	UPLOAD_MS = 30000, /* for a whole body */
 	LINGER_MS = 1000,
 	SMALL_BODY = 16 << 10, /* always let in */
-	ALL_BODIES = 24 << 20, /* in memory at once */
+	ALL_BODIES = 16 << 20, /* in memory at once */
 };
 
 static void refuse_size(struct exchange *x)
@@ -68,6 +69,7 @@ static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, 
 {
 	struct exchange *x = *state;
 	size_t arrived = *len;
+	enum MHD_Result result;
 
 	(void)version;
 	if (!x) {
@@ -83,9 +85,10 @@ static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, 
 		return receive(x, data, arrived);
 	if (!x->status)
 		x->route->handle(x);
-	drop_body(x);
+	result = reply_send(x);
+	drop_body(x); /* a slow client must not keep these */
 	arena_release(&x->arena);
-	return reply_send(x);
+	return result;
 }
 
 /* Closing on a client that still sends would reset the connection, and lose it the reply. */
@@ -124,6 +127,7 @@ int server_start(struct api *api, struct error *err)
 		MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL,
 		NULL, on_request, api, MHD_OPTION_LISTEN_SOCKET, api->listener.fd,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
 		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED,
 		on_completed, NULL, MHD_OPTION_END);
 	return api->daemon ? 0 : error_errno(err, "cannot start the HTTP server");

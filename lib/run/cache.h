@@ -8,7 +8,7 @@
 #include "run/run.h"
 #include "run/spool.h"
 
-enum { CACHE_BYTES = SPOOL_MEMORY / 2, CACHE_LARGEST = CACHE_BYTES / 3 };
+enum { CACHE_BYTES = SPOOL_MEMORY / 2, CACHE_LARGEST = CACHE_BYTES / 2 };
 
 struct cache;
 

@@ -13,7 +13,7 @@ enum { LARGEST_IN_MEMORY = SPOOL_MEMORY / 3, SMALLEST_IN_FILE = 4096 };
 struct spool {
 	atomic_uint references;
 	size_t size;
-	struct buf memory;
+	struct buf pieces; /* of struct str; unlike one large block, malloc() can reuse them */
 	FILE *file; /* once set, it holds everything */
 };
 
@@ -36,10 +36,23 @@ struct spool *spool_ref(struct spool *spool)
 	return spool;
 }
 
+const struct str *spool_pieces(const struct spool *spool, size_t *count)
+{
+	static const struct str none;
+
+	*count = spool->pieces.len / sizeof(struct str);
+	return spool->file ? NULL : *count ? (const struct str *)spool->pieces.data : &none;
+}
+
 static void release_memory(struct spool *spool)
 {
-	memory_used -= spool->memory.len;
-	buf_release(&spool->memory);
+	const struct str *pieces = (const struct str *)spool->pieces.data;
+
+	for (size_t i = 0; i < spool->pieces.len / sizeof(*pieces); i++) {
+		memory_used -= pieces[i].len;
+		free((char *)pieces[i].p);
+	}
+	buf_release(&spool->pieces);
 }
 
 void spool_unref(struct spool *spool)
@@ -59,14 +72,29 @@ static int write_file(struct spool *spool, struct str bytes, struct error *err)
 
 static int move_to_file(struct spool *spool, struct error *err)
 {
-	int result;
+	size_t count;
+	const struct str *pieces = spool_pieces(spool, &count);
+	int result = 0;
 
 	spool->file = tmpfile();
 	if (!spool->file)
 		return error_errno(err, "cannot make a temporary file");
-	result = write_file(spool, buf_str(&spool->memory), err);
+	for (size_t i = 0; i < count && result == 0; i++)
+		result = write_file(spool, pieces[i], err);
 	release_memory(spool);
 	return result;
+}
+
+static int keep_piece(struct spool *spool, struct str bytes, struct error *err)
+{
+	char *copy = buf_reserve(&spool->pieces, sizeof(bytes)) ? malloc(bytes.len) : NULL;
+
+	if (!copy)
+		return error_oom(err);
+	bytes.p = memcpy(copy, bytes.p, bytes.len);
+	buf_add(&spool->pieces, &bytes, sizeof(bytes));
+	memory_used += bytes.len;
+	return 0;
 }
 
 int spool_write(void *arg, struct str bytes, struct error *err)
@@ -74,6 +102,8 @@ int spool_write(void *arg, struct str bytes, struct error *err)
 	struct spool *spool = arg;
 	bool fits;
 
+	if (!bytes.len)
+		return 0;
 	spool->size += bytes.len;
 	if (spool->size > SPOOL_MAX_BYTES)
 		return error_set(err, ST_REJECTED, "the result is larger than the limit of %d MiB",
@@ -82,13 +112,7 @@ int spool_write(void *arg, struct str bytes, struct error *err)
 	       (spool->size <= LARGEST_IN_MEMORY && memory_used + bytes.len <= SPOOL_MEMORY);
 	if (!spool->file && !fits && move_to_file(spool, err) < 0)
 		return -1;
-	if (spool->file)
-		return write_file(spool, bytes, err);
-	if (!buf_reserve(&spool->memory, bytes.len))
-		return error_oom(err);
-	buf_add_str(&spool->memory, bytes);
-	memory_used += bytes.len;
-	return 0;
+	return spool->file ? write_file(spool, bytes, err) : keep_piece(spool, bytes, err);
 }
 
 size_t spool_size(const struct spool *spool)
@@ -96,15 +120,7 @@ size_t spool_size(const struct spool *spool)
 	return spool->size;
 }
 
-struct str spool_memory(const struct spool *spool)
-{
-	return spool->file ? (struct str){ NULL, 0 } : buf_str(&spool->memory);
-}
-
 int spool_read(const struct spool *spool, size_t offset, char *to, size_t len)
 {
-	if (spool->file)
-		return pread(fileno(spool->file), to, len, (off_t)offset) == (ssize_t)len ? 0 : -1;
-	memcpy(to, buf_str(&spool->memory).p + offset, len);
-	return 0;
+	return pread(fileno(spool->file), to, len, (off_t)offset) == (ssize_t)len ? 0 : -1;
 }

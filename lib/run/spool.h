@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-enum { SPOOL_MEMORY = 24 << 20, SPOOL_MAX_BYTES = 1 << 30 };
+enum { SPOOL_MEMORY = 16 << 20, SPOOL_MAX_BYTES = 1 << 30 };
 
 struct spool;
 
@@ -21,10 +21,10 @@ int spool_write(void *arg, struct str bytes, struct error *err);
 
 size_t spool_size(const struct spool *spool);
 
-/* All its bytes if they are in memory; otherwise p is NULL. */
-struct str spool_memory(const struct spool *spool);
+/* Its bytes as they were written, if they are in memory.  If they are in a file, NULL. */
+const struct str *spool_pieces(const struct spool *spool, size_t *count);
 
-/* Copy bytes, all of which must exist.  Returns 0, or -1 and errno. */
+/* Copy bytes, all of which must exist, from a spool that is in a file.  Returns 0 or -1. */
 int spool_read(const struct spool *spool, size_t offset, char *to, size_t len);
 
 #endif

@@ -37,19 +37,25 @@ static void spools_spill_past_their_memory(void **state)
 	enum { SIZE = SPOOL_MEMORY / 4 };
 	struct spool *spools[5];
 	unsigned char got;
+	size_t count;
 
 	(void)state;
-	for (size_t i = 0; i < ARRAY_SIZE(spools); i++)
-		spools[i] = filled_spool(SIZE);
 	for (size_t i = 0; i < ARRAY_SIZE(spools); i++) {
-		assert_int_equal(spool_memory(spools[i]).p != NULL, i < 4);
+		spools[i] = filled_spool(SIZE);
 		assert_int_equal(spool_size(spools[i]), SIZE);
-		assert_int_equal(spool_read(spools[i], SIZE - 1, (char *)&got, 1), 0);
-		assert_int_equal(got, (SIZE - 1) % 251);
-		spool_unref(spools[i]);
+		assert_int_equal(spool_pieces(spools[i], &count) != NULL, i < 4);
 	}
+	spool_unref(spools[0]);
+	spools[0] = filled_spool(2 * SIZE); /* starts in the memory that was freed */
+	assert_null(spool_pieces(spools[0], &count));
+	for (size_t at = 0; at < 2 * SIZE; at += 9973) {
+		assert_int_equal(spool_read(spools[0], at, (char *)&got, 1), 0);
+		assert_int_equal(got, at % 251);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(spools); i++)
+		spool_unref(spools[i]);
 	spools[0] = filled_spool(SIZE);
-	assert_non_null(spool_memory(spools[0]).p);
+	assert_int_equal(spool_pieces(spools[0], &count)[1].p[7], 7);
 	spool_unref(spools[0]);
 }
 
