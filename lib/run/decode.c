@@ -17,6 +17,18 @@ static int malformed(struct error *err)
 	return error_set(err, ST_SERVICE, "ClickHouse sent a result that is not " DECODE_FORMAT);
 }
 
+/* A copy of a type, less the zone that keeps our columns in UTC on a server that is not. */
+static struct str reported_type(struct arena *arena, struct str type)
+{
+	static const char *const zones[] = { "('Zulu')", ", 'Zulu'" };
+	char *copy = arena_cstr(arena, type), *at;
+
+	for (size_t i = 0; copy && i < ARRAY_SIZE(zones); i++)
+		for (at = copy; (at = strstr(at, zones[i]));)
+			memmove(at, at + strlen(zones[i]), strlen(at + strlen(zones[i])) + 1);
+	return str_from(copy);
+}
+
 static int read_fields(struct decoder *d, struct json *j, struct error *err)
 {
 	struct str key;
@@ -28,7 +40,7 @@ static int read_fields(struct decoder *d, struct json *j, struct error *err)
 			return error_oom(err);
 		for (json_object(j); json_key(j, &key);)
 			if (str_is(key, "type"))
-				field->type = arena_str(d->arena, json_string(j));
+				field->type = reported_type(d->arena, json_string(j));
 			else
 				json_skip(j);
 		if (!field->type.p)

@@ -154,6 +154,14 @@ static void json_has_data_meta_and_totals(void **state)
 			    "\"totals\":{\"a\\\"b\":3}");
 }
 
+static void a_pinned_zone_is_not_reported(void **state)
+{
+	(void)state;
+	COLUMNS("t Tuple(DateTime('Zulu'), DateTime64(3, 'Zulu'), DateTime('Universal'))");
+	assert_non_null(strstr(show(FORMAT_JSON, 0),
+			       "\"Tuple(DateTime, DateTime64(3), DateTime('Universal'))\""));
+}
+
 static void totals_may_come_before_the_columns(void **state)
 {
 	(void)state;
@@ -376,6 +384,7 @@ int main(void)
 		cmocka_unit_test(cells_are_spelled_as_the_api_does),
 		cmocka_unit_test(json_has_data_meta_and_totals),
 		cmocka_unit_test(totals_may_come_before_the_columns),
+		cmocka_unit_test(a_pinned_zone_is_not_reported),
 		cmocka_unit_test(csv_quotes_and_defuses),
 		cmocka_unit_test(tsv_escapes),
 		cmocka_unit_test(a_table_lines_up),
