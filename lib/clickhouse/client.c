@@ -7,15 +7,12 @@
 
 enum {
 	SHUN_MS = 10000,
-	STAYS_OLD_MS = 60000,
-	UNKNOWN_SETTING = 115,
 	DEFAULT_MAX_QUERY_SIZE = 256 << 10,
 };
 
 /* Each list ends in { 0 }. */
 static const struct ch_setting always[] = {
-	{ "session_timezone", "UTC" },
-	{ "date_time_output_format", "simple" },
+	{ "date_time_output_format", "iso" },
 	{ "output_format_json_quote_64bit_integers", "0" },
 	{ "output_format_json_quote_denormals", "1" },
 	{ "output_format_json_escape_forward_slashes", "0" },
@@ -61,7 +58,7 @@ static void add_escaped(struct buf *url, const char *text)
 	}
 }
 
-static void add_parameter(struct buf *url, const char *name, const char *value)
+void ch_add_parameter(struct buf *url, const char *name, const char *value)
 {
 	if (url->len)
 		buf_addc(url, '&');
@@ -78,7 +75,7 @@ static void add_default(struct buf *url, const struct ch_request *request, const
 		if (!strcmp(request->settings[i].name, name))
 			return;
 	if (value)
-		add_parameter(url, name, value);
+		ch_add_parameter(url, name, value);
 }
 
 static void add_defaults(struct buf *url, const struct ch_request *request,
@@ -96,20 +93,20 @@ static void add_parameters(struct buf *url, const struct ch *ch, const struct ch
 	add_defaults(url, request, ch->role == CH_READER ? reading : writing);
 	if (request->token) {
 		add_defaults(url, request, exactly_once);
-		add_parameter(url, "insert_deduplication_token", request->token);
+		ch_add_parameter(url, "insert_deduplication_token", request->token);
 	} else if (ch->role == CH_WRITER) {
 		add_default(url, request, "insert_deduplicate", "0");
 	}
 	if (request->consistent)
 		add_default(url, request, "load_balancing", "in_order");
 	if (request->data)
-		add_parameter(url, "query", request->sql);
+		ch_add_parameter(url, "query", request->sql);
 	else if (strlen(request->sql) >= DEFAULT_MAX_QUERY_SIZE)
 		add_default(url, request, "max_query_size", "1000000000");
 	if (!request->write && !request->data)
 		add_default(url, request, "wait_end_of_query", "1");
 	for (size_t i = 0; i < request->nsettings; i++)
-		add_parameter(url, request->settings[i].name, request->settings[i].value);
+		ch_add_parameter(url, request->settings[i].name, request->settings[i].value);
 }
 
 /*
@@ -127,28 +124,6 @@ static size_t first_choice(struct ch *ch, const struct ch_request *request)
 	return first;
 }
 
-/*
- * Since 26.2, ClickHouse ignores insert_deduplicate=0 unless a newer setting says to heed it, and
- * would drop an insert that equals an earlier one.  Older servers refuse that setting, and are
- * asked again without it.
- */
-static int try_node(struct ch_node *node, struct ch_attempt *attempt, struct error *err)
-{
-	bool asks = attempt->role == CH_WRITER && !attempt->request->token &&
-		    strcasestr(attempt->request->sql, "INSERT") &&
-		    node->old_until <= monotonic_ms();
-
-	*attempt->reply = (struct ch_reply){ CH_OK };
-	attempt->more_parameters = asks ? "&deduplicate_insert=backward_compatible_choice" : "";
-	if (ch_node_try(node, attempt, err) == 0)
-		return 0;
-	if (!asks || err->code != UNKNOWN_SETTING || !strstr(err->message, "deduplicate_insert"))
-		return -1;
-	node->old_until = monotonic_ms() + STAYS_OLD_MS;
-	error_clear(err);
-	return try_node(node, attempt, err);
-}
-
 static int try_nodes(struct ch *ch, const struct ch_attempt *plan, struct error *err)
 {
 	struct buf *into = plan->request->into;
@@ -158,7 +133,7 @@ static int try_nodes(struct ch *ch, const struct ch_attempt *plan, struct error 
 		struct ch_node *node = &ch->nodes[(first + i) % ch->count];
 		struct ch_attempt attempt = *plan;
 
-		if (try_node(node, &attempt, err) == 0) {
+		if (ch_node_adapt(node, &attempt, err) == 0) {
 			if (i)
 				error_clear(err);
 			return 0;

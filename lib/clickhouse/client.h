@@ -6,9 +6,11 @@
  * or it is safe to repeat (a reader's, an insert with a token) and no output was delivered.  Each
  * node is tried once.  Waiting and trying again is the caller's choice; see enum ch_failure.
  *
- * Every statement runs in UTC with fixed output settings (64-bit integers bare, nan and inf
- * quoted in JSON, DateTime as "2026-01-01 00:00:00", "/" unescaped), and inserts synchronously.
- * An insert with no token is never deduplicated.  A request's own settings override all of these.
+ * Every statement has fixed output settings (64-bit integers bare, nan and inf quoted in JSON,
+ * DateTime as "2026-01-01T00:00:00Z", "/" unescaped), and inserts synchronously.  A reader's runs
+ * in UTC; a writer's runs in the server's zone, so it must give times as numbers or name their
+ * zone. An insert with no token is never deduplicated.  A request's own settings override all of
+ * these.
  */
 #ifndef CLICKHOUSE_CLIENT_H
 #define CLICKHOUSE_CLIENT_H

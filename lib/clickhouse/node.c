@@ -373,6 +373,7 @@ int ch_node_try(struct ch_node *node, struct ch_attempt *attempt, struct error *
 	struct ch_connection *c = borrow(node, &port, err);
 	int result = -1;
 
+	*reply = (struct ch_reply){ CH_OK };
 	if (c) {
 		c->attempt = attempt;
 		c->err = err;

@@ -16,10 +16,13 @@ struct ch_access {
 	bool secure, verify;
 };
 
+enum zone { ZONE_UNKNOWN, ZONE_SERVER, ZONE_SESSION }; /* which decides a reader's times */
+
 struct ch_node {
 	const char *host, *name;
 	unsigned port;
 	const struct ch_access *access;
+	_Atomic enum zone zone;
 	_Atomic int64_t old_until; /* it was seen not to know the setting deduplicate_insert */
 	_Atomic int64_t shunned_until; /* after a failure, others go first */
 
@@ -50,7 +53,14 @@ struct ch_attempt {
 };
 
 int ch_node_try(struct ch_node *node, struct ch_attempt *attempt, struct error *err);
+
+/* The same, with the settings that this node in particular needs. */
+int ch_node_adapt(struct ch_node *node, struct ch_attempt *attempt, struct error *err);
+
 void ch_node_disconnect(struct ch_node *node);
+
+/* Append NAME=VALUE to a URL's query. */
+void ch_add_parameter(struct buf *url, const char *name, const char *value);
 
 /* Fail an attempt for a reason of our own, or with ClickHouse's text.  Both return -1. */
 int ch_fail(struct ch_attempt *attempt, enum ch_failure failure, struct error *err,

@@ -71,8 +71,7 @@ static void add_value(struct buf *sql, struct json *json, const struct type *typ
 	} else if (type->kind == TYPE_INT) {
 		buf_add_i64(sql, json_i64(json));
 	} else if (type->kind == TYPE_UUID) {
-		if (!uuid_add_literal(sql, json_string(json)))
-			json_fail(json, "expected a UUID");
+		sql_add_uuid(sql, json);
 	} else {
 		text = json_string(json);
 		sql_add_bytes(sql, text.p, text.len);

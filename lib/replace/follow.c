@@ -269,7 +269,8 @@ static int follow(struct follower *f, struct error *err)
 		if (is_due(f, kind) && flush(f, err) < 0)
 			return -1;
 	} while (kind != READ_END);
-	return f->nlanes && !f->options->topic ? replacer_finish(f->lanes->replacer, err) : 0;
+	replacer_settle(f->lanes->replacer);
+	return 0;
 }
 
 int replace_follow(const struct follow_options *options, struct follow_counts *counts,

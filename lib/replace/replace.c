@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "base/time.h"
 #include "replace/journal.h"
 #include "replace/pass.h"
@@ -20,9 +19,7 @@ struct replacer {
 	struct journal journal;
 
 	struct arena lasting;
-	struct map seen; /* the projects that have had a replacement */
-	struct ids projects; /* those same ids */
-	int64_t settled_ms; /* when all caches will have the flags */
+	int64_t settled_ms; /* when all caches will have the flags; 0 if none was set */
 
 	struct arena arena; /* for the queue */
 	struct replacement *queue;
@@ -133,7 +130,7 @@ static int set_flags(struct replacer *rp, size_t from, size_t to, struct error *
 	return result;
 }
 
-static void settle(const struct replacer *rp)
+void replacer_settle(const struct replacer *rp)
 {
 	for (int64_t left; (left = rp->settled_ms - monotonic_ms()) > 0;)
 		sleep_ms(left);
@@ -213,7 +210,7 @@ static int run_queue(struct replacer *rp, struct error *err)
 		return -1;
 	rp->settled_ms = monotonic_ms() + FLAGS_CACHE_MS;
 	if (rp->options.patient)
-		settle(rp);
+		replacer_settle(rp);
 	while (rp->done < rp->count) {
 		size_t previous = rp->done;
 		if (run_pass(rp,
@@ -227,43 +224,40 @@ static int run_queue(struct replacer *rp, struct error *err)
 
 static int review(struct replacer *rp, struct ids projects, struct error *err)
 {
-	int changed = projects.len ? review_flags(rp->state, rp->name, rp->target.table, rp->shards,
-						  projects, err)
-				   : 0;
+	int changed =
+		review_flags(rp->state, rp->name, rp->target.table, rp->shards, projects, err);
 
 	if (changed > 0)
 		rp->settled_ms = monotonic_ms() + FLAGS_CACHE_MS;
 	return changed < 0 ? -1 : 0;
 }
 
-static void add_project(struct map *seen, struct ids *ids, struct arena *arena, uint64_t project)
+static int review_queue(struct replacer *rp, struct error *err)
 {
-	struct str bytes = { (const char *)&project, sizeof(project) };
-	uint64_t *slot;
+	struct ids projects = { ARENA_ARRAY(&rp->arena, uint64_t, rp->count) };
 
-	if (!map_get(seen, bytes) && (slot = ARENA_PUSH(arena, ids->items, ids->len))) {
-		*slot = project;
-		map_put(seen, arena, arena_str(arena, bytes), seen);
+	if (!projects.items)
+		return error_oom(err);
+	for (size_t i = 0; i < rp->count; i++) {
+		size_t known = 0;
+
+		while (known < projects.len && projects.items[known] != rp->queue[i].project)
+			known++;
+		if (known == projects.len)
+			projects.items[projects.len++] = rp->queue[i].project;
 	}
+	return review(rp, projects, err);
 }
 
 int replacer_apply(struct replacer *rp, struct error *err)
 {
 	const char *journal = rp->options.journal;
-	struct ids projects = { 0 };
-	struct map seen = { 0 };
 
-	for (size_t i = 0; i < rp->count; i++) {
-		add_project(&seen, &projects, &rp->arena, rp->queue[i].project);
-		add_project(&rp->seen, &rp->projects, &rp->lasting, rp->queue[i].project);
-	}
-	if (rp->arena.failed || rp->lasting.failed)
-		return error_oom(err);
 	if (rp->count) {
 		if (journal && journal_load(&rp->journal, rp->state, journal, err) < 0)
 			return -1;
 		disarm_repeats(rp);
-		if (run_queue(rp, err) < 0 || review(rp, projects, err) < 0) {
+		if (run_queue(rp, err) < 0 || review_queue(rp, err) < 0) {
 			/* The messages have passed our checks, so they are not what was refused. */
 			err->status = err->status == ST_REJECTED ? ST_SERVICE : err->status;
 			return -1;
@@ -273,12 +267,15 @@ int replacer_apply(struct replacer *rp, struct error *err)
 	return 0;
 }
 
-/* Events that came after a replacement may have gone to a group that it emptied. */
 int replacer_finish(struct replacer *rp, struct error *err)
 {
-	if (review(rp, rp->projects, err) < 0)
-		return -1;
-	settle(rp);
+	/* A load with no replacements in it does not fail for want of the state store. */
+	if (review(rp, (struct ids){ 0 }, err) < 0) {
+		if (rp->settled_ms)
+			return -1;
+		error_clear(err);
+	}
+	replacer_settle(rp);
 	return 0;
 }
 

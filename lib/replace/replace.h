@@ -60,9 +60,12 @@ int replacer_explain(struct replacer *replacer, struct buf *out, struct error *e
 /* Empty the queue. */
 void replacer_drop(struct replacer *replacer);
 
+/* Wait, up to FLAGS_CACHE_MS, until the queries of every process show what was applied. */
+void replacer_settle(const struct replacer *replacer);
+
 /*
- * Call this after the last insert and replacer_apply(), before reporting success.  It returns when
- * the queries of every process show the result, which takes up to FLAGS_CACHE_MS.
+ * Call this when a load of events ends, whether it held replacements or not.  It keeps flags from
+ * hiding events that were loaded into a group that a replacement had emptied, and then settles.
  */
 int replacer_finish(struct replacer *replacer, struct error *err);
 

@@ -1,10 +1,7 @@
 #include "replace/replacement.h"
 
-#include <openssl/evp.h>
-
-#include "base/json_read.h"
-#include "base/sql.h"
 #include "base/time.h"
+#include "ingest/scalar.h"
 
 enum field {
 	PROJECT = 1 << 0,
@@ -71,58 +68,41 @@ struct parser {
 	bool empty; /* it names no group, event, hash or tag */
 };
 
-/* Sentry spells a UUID with dashes or without. */
-bool uuid_add_literal(struct buf *sql, struct str text)
+static void add_id(struct buf *sql, struct uuid id)
 {
-	size_t digits = 0;
+	char hex[32];
 
-	buf_addc(sql, '\'');
-	for (size_t i = 0; i < text.len; i++) {
-		if (text.p[i] == '-')
-			continue;
-		if (ascii_hex(text.p[i]) < 0)
-			return false;
-		if (digits >= 8 && digits <= 20 && digits % 4 == 0)
-			buf_addc(sql, '-');
-		buf_addc(sql, (char)ascii_lower(text.p[i]));
-		digits++;
-	}
-	buf_addc(sql, '\'');
-	return digits == 32;
+	uuid_hex(id, hex);
+	buf_printf(sql, "'%.8s-%.4s-%.4s-%.4s-%.12s'", hex, hex + 8, hex + 12, hex + 16, hex + 20);
 }
 
-static void add_uuid(struct parser *p, struct str text)
+void sql_add_uuid(struct buf *sql, struct json *json)
 {
-	if (!uuid_add_literal(&p->filter, text))
-		json_fail(&p->json, "expected a UUID");
+	struct uuid id = { 0 };
+
+	if (!parse_uuid(json_string(json), &id))
+		json_fail(json, "expected a UUID");
+	add_id(sql, id);
 }
 
 /* A hash that is not a UUID was stored as its MD5. */
-static void add_hash(struct parser *p, struct str text)
+static void add_hash(struct buf *sql, struct json *json)
 {
-	size_t start = p->filter.len;
-	unsigned char md5[EVP_MAX_MD_SIZE] = { 0 };
-	struct buf hex = BUF_INIT;
+	struct str text = json_string(json);
+	struct uuid id;
 
-	if (uuid_add_literal(&p->filter, text))
-		return;
-	p->filter.len = start;
-	if (!EVP_Digest(text.p, text.len, md5, NULL, EVP_md5(), NULL))
-		json_fail(&p->json, "MD5 is not available");
-	buf_add_hex(&hex, md5, 16);
-	add_uuid(p, buf_str(&hex));
-	buf_release(&hex);
+	add_id(sql, parse_uuid(text, &id) ? id : uuid_of_md5(text));
 }
 
 static void read_list(struct parser *p, const char *column,
-		      void (*add)(struct parser *p, struct str text))
+		      void (*add)(struct buf *sql, struct json *json))
 {
 	size_t count = 0;
 
 	buf_printf(&p->filter, " AND %s IN (", column);
 	for (json_array(&p->json); json_item(&p->json); count++) {
 		buf_adds(&p->filter, count ? ", " : "");
-		add(p, json_string(&p->json));
+		add(&p->filter, &p->json);
 	}
 	buf_addc(&p->filter, ')');
 	p->empty |= !count;
@@ -191,7 +171,7 @@ static void read_field(struct parser *p, enum field field)
 		r->new_group = json_u64(json);
 		break;
 	case EVENTS:
-		read_list(p, "event_id", add_uuid);
+		read_list(p, "event_id", sql_add_uuid);
 		break;
 	case HASHES:
 		read_list(p, "primary_hash", add_hash);
@@ -209,7 +189,7 @@ static void read_field(struct parser *p, enum field field)
 		break;
 	case OLD_HASH:
 		buf_adds(&p->filter, " AND primary_hash = ");
-		add_uuid(p, json_string(json));
+		sql_add_uuid(&p->filter, json);
 		break;
 	case FIRST_SEEN:
 		r->first_seen = read_time(p);

@@ -2,6 +2,7 @@
 #ifndef REPLACE_REPLACEMENT_H
 #define REPLACE_REPLACEMENT_H
 
+#include "base/json_read.h"
 #include "state/flags.h"
 
 enum effect {
@@ -32,8 +33,8 @@ struct replacement {
 	uint64_t id; /* for the journal; 0 if it is never a repeat */
 };
 
-/* Append a UUID as an SQL literal.  False if the text is none. */
-bool uuid_add_literal(struct buf *sql, struct str text);
+/* Read a UUID, with dashes or without, and append it as an SQL literal. */
+void sql_add_uuid(struct buf *sql, struct json *json);
 
 /* The result lives in arena, and borrows nothing.  A faulty message is ST_REJECTED. */
 int replacement_parse(struct str payload, struct arena *arena, struct replacement *r,

@@ -110,9 +110,9 @@ static void rows_come_unescaped(void **unused)
 
 static void output_is_pinned_unless_overridden(void **unused)
 {
-	const struct ch_setting iso = { "date_time_output_format", "iso" };
+	const struct ch_setting unix_time = { "date_time_output_format", "unix_timestamp" };
 	struct buf out = BUF_INIT;
-	struct ch_request request = { "SELECT toDateTime(0), 18446744073709551615, nan, '/'",
+	struct ch_request request = { "SELECT toDateTime(7), 18446744073709551615, nan, '/'",
 				      "JSONCompactEachRow", .into = &out };
 	struct ch_reply reply;
 
@@ -120,12 +120,12 @@ static void output_is_pinned_unless_overridden(void **unused)
 	assert_ok(ch_run(reader, &request, &reply, &err));
 	assert_int_equal(reply.result_rows, 1);
 	assert_str(buf_str(&out),
-		   "[\"1970-01-01 00:00:00\", 18446744073709551615, \"nan\", \"/\"]\n");
-	request.settings = &iso;
+		   "[\"1970-01-01T00:00:07Z\", 18446744073709551615, \"nan\", \"/\"]\n");
+	request.settings = &unix_time;
 	request.nsettings = 1;
 	buf_reset(&out);
 	assert_ok(ch_run(reader, &request, NULL, &err));
-	assert_true(str_starts(buf_str(&out), "[\"1970-01-01T00:00:00Z\""));
+	assert_true(str_starts(buf_str(&out), "[\"0000000007\""));
 	buf_release(&out);
 }
 
