@@ -43,7 +43,7 @@ static int plan_one(void *ctx, struct arena *arena, struct query_input *in, stru
 	if (!plan || check)
 		return plan ? 0 : -1;
 	if (output == OUTPUT_EXPLAIN)
-		buf_adds(&s->out, "-- sql\n");
+		buf_adds(&s->out, "== sql\n");
 	if (output == OUTPUT_PLAN)
 		plan_write(&s->out, plan);
 	else if (plan_sql(arena, plan, &sql, &s->out, err) < 0)

@@ -34,11 +34,11 @@ int check_time_range(struct planning *p, const struct query *q, struct str alias
 		 : has_until ? "a start"
 			     : "a range",
 		 QUALIFIED(alias, column));
-	return error_hint(p->err,
-			  "AND %.*s%s%s >= toDateTime('...') and %.*s%s%s < toDateTime('...') "
-			  "into WHERE%s.",
-			  QUALIFIED(alias, column), QUALIFIED(alias, column),
-			  p->req->strict ? "" : ", or use --since");
+	return error_hint(
+		p->err,
+		"Add \"%.*s%s%s >= toDateTime('...') AND %.*s%s%s < toDateTime('...')\" to WHERE%s.",
+		QUALIFIED(alias, column), QUALIFIED(alias, column),
+		p->req->strict ? "" : ", or use --since");
 }
 
 static int check_required(struct planning *p, const struct query *q, const struct member *m,
@@ -63,8 +63,7 @@ static int check_required(struct planning *p, const struct query *q, const struc
 	error_at(p->err, source_span(q, m->alias),
 		 "a query of \"%s\" needs a condition on \"%.*s%s%s\"", m->view->entity->name,
 		 QUALIFIED(m->alias, column));
-	return error_hint(p->err, "AND %.*s%s%s = %s or an IN list into WHERE%s.",
-			  QUALIFIED(m->alias, column), text ? "'...'" : "1", option);
+	return error_hint(p->err, "Compare it with = or IN in WHERE, outside any OR%s.", option);
 }
 
 struct checker {

@@ -260,22 +260,41 @@ static struct expr *swap_column(void *ctx, struct expr *e)
 	return e->kind == EXPR_COLUMN ? ((const struct splitter *)ctx)->instead : e;
 }
 
-/* A condition on one key of the join holds for the keys that are equal to it. */
-static int add_implied(struct splitter *s, struct exprs *terms)
+/* Append the term unless it is there already. */
+static int add_term(struct arena *arena, struct map *seen, struct exprs *terms, struct expr *term)
 {
-	for (uint32_t i = 0, given = terms->len; i < given; i++) {
-		struct expr *term = terms->items[i];
+	void **slot = term ? expr_slot(seen, arena, term) : NULL;
+
+	if (!slot || *slot)
+		return slot ? 0 : -1;
+	*slot = term;
+	return exprs_push(arena, terms, term);
+}
+
+/* The terms of WHERE.  One that is about a key of the join holds for the keys equal to that. */
+static int with_implied(struct splitter *s, struct exprs *terms)
+{
+	struct arena *arena = s->p->arena;
+	struct exprs given = terms_of(&s->q->where);
+	struct map seen = { 0 };
+
+	for (uint32_t i = 0; i < given.len; i++) {
+		struct expr *term = given.items[i];
 		const struct key *key;
 
 		s->column = NULL;
-		if (expr_walk(term, find_second_column, s) || !s->column ||
-		    !(key = find_key(s, s->column)) || find_call(s->p, term, FUNCTION_VOLATILE))
+		key = expr_walk(term, find_second_column, s) || !s->column ? NULL
+									   : find_key(s, s->column);
+		if (!key || find_call(s->p, term, FUNCTION_VOLATILE)) {
+			if (exprs_push(arena, terms, term) < 0)
+				return -1;
 			continue;
+		}
 		for (const struct key *other = s->keys; other < s->keys + s->nkeys; other++) {
 			s->instead = other->column;
-			if (other != key && other->class == key->class &&
-			    exprs_push(s->p->arena, terms,
-				       expr_rewrite(s->p->arena, term, swap_column, s)) < 0)
+			if (other->class == key->class &&
+			    add_term(arena, &seen, terms,
+				     expr_rewrite(arena, term, swap_column, s)) < 0)
 				return -1;
 		}
 	}
@@ -290,10 +309,28 @@ static void mark_semi_joins(const struct splitter *s)
 			s->q->joins[i - 1].strictness = JOIN_SEMI;
 }
 
+/* Each join moves to just after its left side.  That decides which are semi joins, as upstream. */
+int order_joins(struct planning *p, struct query *q)
+{
+	for (uint32_t i = 0; i < q->njoins; i++) {
+		struct join join = q->joins[i];
+		uint32_t place = 0;
+
+		while (place <= i && !str_eq(query_source(q, place)->alias, join.left))
+			place++;
+		if (place > i)
+			return error_at(p->err, join.at, "no earlier source has the alias \"%.*s\"",
+					STR_ARG(join.left));
+		memmove(&q->joins[place + 1], &q->joins[place], (i - place) * sizeof(join));
+		q->joins[place] = join;
+	}
+	return 0;
+}
+
 int split_join(struct planning *p, struct query *q, const struct member *members)
 {
 	struct splitter s = { p, q, members, ARENA_ARRAY(p->arena, struct side, q->njoins + 1) };
-	struct exprs terms = terms_of(&q->where);
+	struct exprs terms = { 0 };
 
 	for (uint32_t i = 0; s.sides && i <= q->njoins; i++) {
 		struct from alone = from_named(FROM_ENTITY, query_source(q, i)->name);
@@ -304,7 +341,7 @@ int split_join(struct planning *p, struct query *q, const struct member *members
 		s.sides[i].query->from.at = query_source(q, i)->at;
 		s.sides[i].query->granularity = q->granularity;
 	}
-	if (!s.sides || add_implied(&s, &terms) < 0 || split_where(&s, terms) < 0 ||
+	if (!s.sides || with_implied(&s, &terms) < 0 || split_where(&s, terms) < 0 ||
 	    split_array_join(&s) < 0 ||
 	    query_map(q, CLAUSE_ALL & ~(CLAUSE_WHERE | CLAUSE_JOIN), split_root, &s) < 0)
 		return -1;

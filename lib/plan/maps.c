@@ -79,7 +79,8 @@ static enum comparison key_compared(const struct hasher *h, const struct expr *e
 	enum comparison c = compared_with_literals(e, strings);
 	const struct expr *left = c ? e->args.items[0] : NULL;
 
-	if (left && expr_is_call(left, "ifNull") && left->args.len == 2)
+	if (left && expr_is_call(left, "ifNull") && left->args.len == 2 &&
+	    left->args.items[1]->kind == EXPR_STRING && !left->args.items[1]->string.len)
 		left = left->args.items[0];
 	if (!left || left->kind != EXPR_SUBSCRIPT || !str_eq(expr_subscript_base(left), h->map) ||
 	    !all_of_kind(*strings, EXPR_STRING))

@@ -231,16 +231,17 @@ const struct view *planner_view(struct planner *planner, const struct model *mod
 	return model->views[storage] = view;
 }
 
-/* The entity that a storage is by itself: all its columns, and no required condition. */
+/* What a storage is by itself: an entity with all its columns, and "time" if it can have that. */
 static const struct entity *bare_entity(struct planner *planner, struct str name, struct error *err)
 {
 	const struct store *store = planner_store(planner, name, err);
 	struct entity *entity = ARENA_NEW(&planner->arena, struct entity);
 	struct entity_storage *via = ARENA_NEW(&planner->arena, struct entity_storage);
+	struct node *buckets = ARENA_ARRAY(&planner->arena, struct node, 2);
 
-	if (store && (!entity || !via))
+	if (store && planner->arena.failed)
 		error_oom(err);
-	if (!store || !entity || !via)
+	if (!store || !entity || !via || !buckets)
 		return NULL;
 	via->name = store->storage->name;
 	*entity = (struct entity){
@@ -251,6 +252,10 @@ static const struct entity *bare_entity(struct planner *planner, struct str name
 		.time_required = store->storage->required_time_column,
 		.node = store->storage->node,
 	};
+	buckets[0] = (struct node){ NODE_MAP, .items = &buckets[1], .count = 1 };
+	buckets[1] = (struct node){ NODE_SCALAR, .key = "time", .text = store->time_column };
+	if (store->time_column && !map_get(&store->columns, STR("time")))
+		entity->time_buckets = buckets;
 	return entity;
 }
 

@@ -62,7 +62,9 @@ static const struct model *find_model(struct planning *p, const struct from *fro
 	if (from->kind == FROM_ENTITY)
 		model = planner_model(p->planner, from->name, p->err);
 	else
-		error_set(p->err, ST_REJECTED, "only entities can be joined");
+		error_set(p->err, ST_REJECTED,
+			  "\"%.*s\" cannot be read here, where an entity is due",
+			  STR_ARG(from->name));
 	if (!model && p->err->status == ST_REJECTED)
 		p->err->at = from->at;
 	if (!model)
@@ -116,7 +118,8 @@ static int plan_entities(struct planning *p, struct query *q)
 	if (q->granularity == QUERY_UNSET && p->req->scope.interval &&
 	    p->req->language != LANGUAGE_MQL)
 		q->granularity = p->req->scope.interval;
-	if (!s.members || after(p, "variant", find_members(p, q, &s)) < 0 ||
+	if (!s.members || after(p, "join", order_joins(p, q)) < 0 ||
+	    after(p, "variant", find_members(p, q, &s)) < 0 ||
 	    after(p, "columns", bind_columns(p, q, find_column, &s)) < 0)
 		return -1;
 	for (uint32_t i = 0; i < s.count; i++)
@@ -167,20 +170,28 @@ static int plan_query(struct planning *p, struct query *q)
 	return 0;
 }
 
+/* A subquery's totals would pass through to a caller who has not asked for any. */
 static int bind_query(void *ctx, struct query *q)
 {
-	return bind_aliases(ctx, q);
+	struct planning *p = ctx;
+
+	q->totals &= p->plan->query->totals;
+	return bind_aliases(p, q);
 }
 
+/* An entity that no dataset lists is a dataset by itself. */
 static int check_dataset(struct planning *p)
 {
 	struct catalog *catalog = p->planner->catalog;
 	const char *name = arena_cstr(p->arena, p->req->dataset);
+	const struct model *model;
+	struct error ignored;
 
-	if (!name || !*name || catalog_has(catalog, CATALOG_DATASET, name) ||
-	    catalog_has(catalog, CATALOG_ENTITY, name) ||
-	    catalog_has(catalog, CATALOG_STORAGE, name))
+	if (!name || !*name || catalog_has(catalog, CATALOG_DATASET, name))
 		return name ? 0 : -1;
+	model = planner_model(p->planner, p->req->dataset, &ignored);
+	if (model ? !strcmp(model->dataset, name) : ignored.status != ST_REJECTED)
+		return 0;
 	catalog_dataset(catalog, name, p->err);
 	p->err->kind = "dataset";
 	return -1;

@@ -25,7 +25,7 @@ int planner_load(struct planner *planner, struct error *err);
 /* All zero, or a NULL pointer, gives the usual plan. */
 struct plan_options {
 	unsigned without; /* bit i leaves out plan_optimizers[i] */
-	struct buf *explain; /* gets the query as each pass that changes it leaves it */
+	struct buf *explain; /* gets the query, and then the clauses that each pass changes */
 };
 
 /* The passes that change no answer, ending in NULL. */

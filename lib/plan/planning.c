@@ -2,16 +2,36 @@
 
 #include "lang/snql.h"
 
+static bool has_line(struct str text, struct str line)
+{
+	for (struct str other; str_split(&text, '\n', &other);)
+		if (str_eq(other, line))
+			return true;
+	return false;
+}
+
+/* Append the lines of text that the other text lacks. */
+static void add_difference(struct buf *out, const char *mark, struct str text, struct str other)
+{
+	for (struct str line; text.len && str_split(&text, '\n', &line);)
+		if (!has_line(other, line))
+			buf_printf(out, "%s%.*s\n", mark, STR_ARG(line));
+}
+
 int after(struct planning *p, const char *stage, int result)
 {
 	struct buf *out = p->options.explain;
+	struct str before = buf_str(&p->shown);
 	struct buf text = BUF_INIT;
 
 	if (result < 0 || !out)
 		return result;
 	snql_print(&text, p->plan->query, SNQL_LINES);
-	if (!str_eq(buf_str(&text), buf_str(&p->shown)))
-		buf_printf(out, "-- %s\n%.*s\n\n", stage, STR_ARG(buf_str(&text)));
+	if (!str_eq(buf_str(&text), before)) {
+		buf_printf(out, "== %s\n", stage);
+		add_difference(out, "- ", before, buf_str(&text));
+		add_difference(out, before.len ? "+ " : "  ", buf_str(&text), before);
+	}
 	buf_release(&p->shown);
 	p->shown = text;
 	return text.failed ? -1 : result;

@@ -106,7 +106,8 @@ int check_member(struct planning *p, struct query *q, const struct member *m);
 int expand_array_conditions(struct planning *p, struct query *q, const struct member *m);
 int translate(struct planning *p, struct query *q, const struct view *view);
 
-/* join.c: give each entity of a join a subquery, with all that concerns it alone. */
+/* join.c: put the joins in order; give each entity a subquery, with all that concerns it alone. */
+int order_joins(struct planning *p, struct query *q);
 int split_join(struct planning *p, struct query *q, const struct member *members);
 
 /* subquery.c: find the columns of a query that reads others; and later, optimize across them. */

@@ -13,3 +13,5 @@ rewrite:
   - geo_subdivision => if(has(contexts.key, 'geo.subdivision'), contexts[geo.subdivision], NULL)
   - transaction => transaction_name
   - user => nullIf(user, '')
+  - arrayElement(tags.value, indexOf(tags.key, $text)) => tags[$text]
+  - arrayElement(contexts.value, indexOf(contexts.key, $text)) => contexts[$text]
