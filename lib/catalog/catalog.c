@@ -108,9 +108,9 @@ static int add_file(struct catalog *catalog, const char *path, struct error *err
 {
 	const struct node *documents = node_parse_file(&catalog->arena, path, err);
 
-	NODE_EACH(document, documents)
-	if (add_document(catalog, document, err) < 0)
-		return -1;
+	NODE_EACH (document, documents)
+		if (add_document(catalog, document, err) < 0)
+			return -1;
 	return documents ? 0 : -1;
 }
 
@@ -220,8 +220,8 @@ static uint64_t hash_text(const char *text, uint64_t hash)
 static uint64_t hash_node(const struct node *node, uint64_t hash)
 {
 	hash = hash_text(node->text, hash_text(node->key, hash + node->count));
-	NODE_EACH(item, node)
-	hash = hash_node(item, hash);
+	NODE_EACH (item, node)
+		hash = hash_node(item, hash);
 	return hash;
 }
 

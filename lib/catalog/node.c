@@ -39,8 +39,7 @@ const struct node *node_merge(struct arena *arena, const struct node *base, cons
 	merged->items = items;
 	for (merged->count = 0; merged->count < base->count; merged->count++)
 		items[merged->count] = base->items[merged->count];
-	NODE_EACH(item, over)
-	{
+	NODE_EACH (item, over) {
 		struct node *slot = find(merged, item->key);
 
 		*(slot ? slot : &items[merged->count++]) = *item;
@@ -169,8 +168,7 @@ int node_read(struct arena *arena, const struct node *map, const struct node_fie
 {
 	if (node_expect(map, NODE_MAP, err) < 0)
 		return -1;
-	NODE_EACH(value, map)
-	{
+	NODE_EACH (value, map) {
 		const struct node_field *field = fields;
 
 		while (field->key && strcmp(field->key, value->key) != 0)

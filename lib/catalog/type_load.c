@@ -62,16 +62,14 @@ static int spell_arguments(struct arena *arena, const struct type_args *a, struc
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		if (types[i] && spell(arena, types[i], next_argument(out, start), err) < 0)
 			return -1;
-	NODE_EACH(inner, a->inners)
-	{
+	NODE_EACH (inner, a->inners) {
 		next_argument(out, start);
 		if (node_get_text(inner, "name"))
 			buf_printf(out, "%s ", node_get_text(inner, "name"));
 		if (spell(arena, inner, out, err) < 0)
 			return -1;
 	}
-	NODE_EACH(pair, a->values)
-	{
+	NODE_EACH (pair, a->values) {
 		if (pair->count != 2 || !pair->items[0].text || !pair->items[1].text)
 			return node_error(pair, err, "an Enum's value must be [label, number]");
 		sql_add_string(next_argument(out, start), pair->items[0].text);
