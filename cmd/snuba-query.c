@@ -170,9 +170,8 @@ static void run_entry(void *arg, struct str entry)
 		}
 	fputs("End a query with \";\" or an empty line.  Tab completes, and Ctrl-C cancels.\n"
 	      "\\table, \\chart, \\csv, \\tsv, \\json and \\jsonl choose the format; \\q quits.\n"
-	      "Example: MATCH (events) SELECT count() BY platform WHERE project_id = 1\n"
-	      "         AND timestamp >= toDateTime('2026-01-01') AND timestamp < "
-	      "toDateTime('2030-01-01');\n",
+	      "Start with \"snuba-query --since 1d --project 1\", and a query needs no WHERE:\n"
+	      "  MATCH (events) SELECT count() BY platform;\n",
 	      stderr);
 }
 

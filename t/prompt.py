@@ -1,5 +1,6 @@
 """Type at snuba-query's prompt.  The argument is the conditions that select the seeded events."""
 
+import contextlib
 import os
 import pty
 import select
@@ -38,7 +39,9 @@ class Terminal:
 
     def leave(self, keys):
         self.type(keys)
-        assert os.waitpid(self.pid, 0)[1] == 0
+        with contextlib.suppress(OSError):  # a terminal ends in EIO
+            self.expect("\0")
+        assert os.waitpid(self.pid, 0)[1] == 0, self.seen.decode()
 
 
 t = Terminal()

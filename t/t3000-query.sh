@@ -168,8 +168,10 @@ test_expect_success 'the examples of the manual run' '
 	test "$(wc -l <week.csv)" -ge 30000
 '
 
+# libedit never frees its copies of the names of the keys that a program adds.
 test_expect_success 'the prompt completes, remembers and cancels' '
-	python3 "$SNUBA_SOURCE/t/prompt.py" "$seeded" &&
+	echo leak:wcsdup >libedit.supp &&
+	LSAN_OPTIONS=suppressions=libedit.supp python3 "$SNUBA_SOURCE/t/prompt.py" "$seeded" &&
 	test_eventually 30 slow_queries 0 &&
 	test_prints 600 stat -c %a "$SNUBA_HOME/history"
 '

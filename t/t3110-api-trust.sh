@@ -118,6 +118,14 @@ test_expect_success '--no-auth opens nothing else, not even through a hint' '
 	test_has errors_local logged && test_lacks private_name logged && test_lacks notes_local logged
 '
 
+# This one is not run unasked, since for a moment it listens on every address.
+test_expect_success LONG 'off loopback any Host will do, but a browser needs the token' '
+	start_api --no-auth --listen 0.0.0.0:0 &&
+	anonymous 200 "$count" -H "Host: snuba-api:1218" &&
+	anonymous 401 "$count" -H "Host: evil.example" -H "Origin: http://evil.example" &&
+	anonymous 200 "$count" -H "Origin: $api" --oauth2-bearer "$token"
+'
+
 test_expect_success 'a token can be given, but not a short one' '
 	start_api SNUBA_API_TOKEN=0123456789abcdef &&
 	ask 401 "$count" &&

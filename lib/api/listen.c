@@ -38,7 +38,8 @@ bool host_is_loopback(const char *authority)
 	if (inet_pton(AF_INET, a.host, &v4) == 1)
 		return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;
 	if (inet_pton(AF_INET6, a.host, &v6) == 1)
-		return IN6_IS_ADDR_LOOPBACK(&v6);
+		return IN6_IS_ADDR_LOOPBACK(&v6) ||
+		       (IN6_IS_ADDR_V4MAPPED(&v6) && v6.s6_addr[12] == IN_LOOPBACKNET);
 	return str_is_nocase(str_from(a.host), "localhost");
 }
 

@@ -9,7 +9,8 @@ enum {
 	PAGE_ROWS = 1000,
 	PAGE_BYTES = 4 << 20,
 	GAP = 2,
-	NARROWEST_CUT = 36, /* a UUID stays whole */
+	NEVER_CUT = 36, /* a column no wider than a UUID stays whole */
+	NARROWEST_CUT = 16,
 	WIDEST_PADDING = 200, /* so that one huge cell does not swell every line */
 };
 
@@ -70,10 +71,23 @@ static int begin(struct render *r, struct error *err)
 	return 0;
 }
 
-/* The most columns that any one text may fill. */
-static size_t text_limit(const struct render *r)
+static bool may_cut(const struct render *r, size_t column)
 {
 	const struct table *t = r->state;
+
+	return t->layouts[column].width > NEVER_CUT && r->columns[column].kind != CELL_NUMBER;
+}
+
+static size_t width_within(const struct render *r, size_t column, size_t limit)
+{
+	size_t width = ((const struct table *)r->state)->layouts[column].width;
+
+	return width > limit && may_cut(r, column) ? limit : width;
+}
+
+/* The most columns that any one long text may fill. */
+static size_t text_limit(const struct render *r)
+{
 	size_t limit = WIDEST_PADDING;
 
 	if (!r->options.width)
@@ -82,25 +96,18 @@ static size_t text_limit(const struct render *r)
 		size_t total = 0;
 
 		for (size_t i = 0; i < r->ncolumns; i++)
-			total += GAP + (t->layouts[i].width < limit ? t->layouts[i].width : limit);
+			total += GAP + width_within(r, i, limit);
 		if (total <= r->options.width + GAP)
 			break;
 	}
 	return limit;
 }
 
-static size_t width_within(const struct render *r, size_t column, size_t limit)
-{
-	size_t width = ((const struct table *)r->state)->layouts[column].width;
-
-	return width < limit || r->columns[column].kind == CELL_NUMBER ? width : limit;
-}
-
 /* A text that is alone on its line can wrap, and so is never cut. */
 static void put_cell(struct render *r, size_t column, const char *style, struct str text,
 		     size_t indent, size_t limit)
 {
-	bool whole = r->ncolumns == 1 || r->columns[column].kind == CELL_NUMBER;
+	bool whole = r->ncolumns == 1 || !may_cut(r, column);
 	size_t filled;
 
 	screen_pad(r, 0, indent);

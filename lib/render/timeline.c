@@ -1,6 +1,7 @@
 /*
  * A chart over time: a panel of columns for each measure of each series, one above the other, on
- * one time axis.  A measure's panels share a scale.  Nothing overlaps, so it needs no colour.
+ * one time axis.  A measure's panels share a scale, and each is only as tall as its values.
+ * Nothing overlaps, so it needs no colour.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -8,12 +9,11 @@
 #include "base/time.h"
 #include "render/axis.h"
 
-enum { ALL_LINES = 24, MOST_LINES = 10, LEAST_LINES = 2 };
+enum { ALL_LINES = 30, MOST_LINES = 10, LEAST_LINES = 3 };
 
-/* Zero lies between two lines. */
-struct scale {
-	double per_line;
-	int above, below; /* lines */
+/* A panel's lines.  Zero lies between two of them. */
+struct extent {
+	int above, below;
 };
 
 struct summary {
@@ -25,7 +25,7 @@ struct summary {
 struct timeline {
 	const struct chart *chart;
 	struct axis axis;
-	struct scale *scales; /* one for each measure */
+	double *per_line; /* the scale of each measure */
 	struct summary *ranking; /* of the series, by their first measure */
 	size_t digits; /* the width of the scales' labels */
 	double *slots; /* the panel being drawn */
@@ -61,7 +61,7 @@ static int largest_first(const void *a, const void *b)
 /* The least round number that is at least value. */
 static double round_up(double value)
 {
-	static const double steps[] = { 1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10 };
+	static const double steps[] = { 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10 };
 	double power = pow(10, floor(log10(value)));
 
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
@@ -70,7 +70,7 @@ static double round_up(double value)
 	return value;
 }
 
-static struct scale fit_scale(const struct chart *c, size_t measure, int lines)
+static double fit_scale(const struct chart *c, size_t measure, size_t lines)
 {
 	double top = 0, bottom = 0, per_line;
 
@@ -80,33 +80,53 @@ static struct scale fit_scale(const struct chart *c, size_t measure, int lines)
 		top = fmax(top, sum.most);
 		bottom = fmax(bottom, -sum.least);
 	}
-	if (fmax(top, bottom) < 1e-300)
-		return (struct scale){ 1, 1, 0 };
-	if (bottom == 0)
-		return (struct scale){ round_up(top) / lines, lines, 0 };
-	per_line = round_up(top / lines + bottom / lines);
-	return (struct scale){ per_line, (int)ceil(top / per_line), (int)ceil(bottom / per_line) };
+	per_line = top / (double)lines + bottom / (double)lines;
+	return per_line < 1e-300 ? 1 : round_up(per_line);
+}
+
+static struct extent extent_of(const struct series *s, size_t measure, double per_line)
+{
+	struct summary sum = summarize(s, measure);
+	int below = (int)ceil(fmax(0, -sum.least) / per_line * (1 - 1e-9));
+
+	return (struct extent){ (int)fmax(!below, ceil(sum.most / per_line * (1 - 1e-9))), below };
+}
+
+/* A label gives the value at the far edge of its line.  Most lines have none. */
+static struct str scale_label(struct render *r, struct extent e, double per_line, int line)
+{
+	int edge = line < 0 ? line : line + 1;
+
+	if (edge == e.above || edge == -e.below || (e.above >= 6 && edge == e.above / 2))
+		return chart_number(r, edge * per_line);
+	return STR("");
+}
+
+static void make_room(struct render *r, struct timeline *t, const struct series *s, size_t measure)
+{
+	struct extent e = extent_of(s, measure, t->per_line[measure]);
+
+	for (int line = -e.below; line < e.above; line++) {
+		size_t width = scale_label(r, e, t->per_line[measure], line).len;
+
+		t->digits = width > t->digits ? width : t->digits;
+	}
 }
 
 static bool lay_out(struct render *r, const struct chart *c, struct timeline *t)
 {
-	size_t lines = ALL_LINES / (c->nseries * c->nmeasures) & ~(size_t)1;
+	size_t lines = ALL_LINES / (c->nseries * c->nmeasures);
 
 	lines = lines > MOST_LINES ? MOST_LINES : lines < LEAST_LINES ? LEAST_LINES : lines;
-	t->scales = ARENA_ARRAY(r->arena, struct scale, c->nmeasures);
+	t->per_line = ARENA_ARRAY(r->arena, double, c->nmeasures);
 	t->ranking = ARENA_ARRAY(r->arena, struct summary, c->nseries);
 	t->slots = ARENA_ARRAY(r->arena, double, c->width);
-	if (!t->scales || !t->ranking || !t->slots)
+	if (!t->per_line || !t->ranking || !t->slots)
 		return false;
 	for (size_t m = 0; m < c->nmeasures; m++) {
-		struct scale s = t->scales[m] = fit_scale(c, m, (int)lines);
-		const int labelled[] = { s.above, s.above / 2, -s.below };
-
-		for (size_t i = 0; i < ARRAY_SIZE(labelled); i++) {
-			size_t width = chart_number(r, labelled[i] * s.per_line).len;
-
-			t->digits = width > t->digits ? width : t->digits;
-		}
+		t->per_line[m] = fit_scale(c, m, lines);
+		for (size_t i = 0; i < c->nseries; i++)
+			make_room(r, t, c->series[i], m);
 	}
 	for (size_t i = 0; i < c->nseries; i++)
 		t->ranking[i] = summarize(c->series[i], 0);
@@ -141,18 +161,12 @@ static const char *glyph(double height, int line)
 	return (line < 0 ? falling : rising)[(int)fmin(8, fmax(0, eighths))];
 }
 
-/* A label gives the value at the far edge of its line. */
-static void put_scale(struct render *r, const struct timeline *t, struct scale s, int line)
+static void put_scale(struct render *r, const struct timeline *t, struct str label)
 {
-	int edge = line < 0 ? line : line + 1;
-	bool middle = s.above >= 6 && 2 * edge == s.above;
-	bool labelled = edge == s.above || edge == -s.below || middle;
-	struct str number = labelled ? chart_number(r, edge * s.per_line) : STR("");
-
-	screen_pad(r, number.len, t->digits);
+	screen_pad(r, label.len, t->digits);
 	screen_style(r, STYLE_DIM);
-	buf_add_str(&r->out, number);
-	buf_adds(&r->out, labelled ? " ┤" : " │");
+	buf_add_str(&r->out, label);
+	buf_adds(&r->out, label.len ? " ┤" : " │");
 	screen_style(r, NULL);
 }
 
@@ -206,14 +220,15 @@ static int put_panel(struct render *r, struct timeline *t, size_t rank, size_t m
 {
 	const struct series *s = t->ranking[rank].series;
 	const char *style = chart_color(t->chart->nseries > 1 ? rank : measure);
-	struct scale scale = t->scales[measure];
+	double per_line = t->per_line[measure];
+	struct extent e = extent_of(s, measure, per_line);
 
 	if (put_title(r, t, s, measure, err) < 0)
 		return -1;
 	fill_slots(t, s, measure);
-	for (int line = scale.above - 1; line >= -scale.below; line--) {
-		put_scale(r, t, scale, line);
-		put_columns(r, t, style, scale.per_line, line);
+	for (int line = e.above - 1; line >= -e.below; line--) {
+		put_scale(r, t, scale_label(r, e, per_line, line));
+		put_columns(r, t, style, per_line, line);
 		if (screen_newline(r, err) < 0)
 			return -1;
 	}
