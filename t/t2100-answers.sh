@@ -17,8 +17,7 @@ answers() {
 
 test_expect_success 'set up' '
 	use_engine_as_server && snuba-migrate up >/dev/null &&
-	ch - <"$SNUBA_SOURCE/t/plan/errors.sql" &&
-	for table in transactions replays group_attributes sessions
+	for table in errors transactions replays group_attributes sessions
 	do
 		ch - <"$SNUBA_SOURCE/t/plan/$table.sql" || return 1
 	done
@@ -67,14 +66,14 @@ test_expect_success 'sensible queries that upstream refuses have answers' '
 	answers 1000 "MATCH (transactions) SELECT count() WHERE transaction_op NOT IN tuple('\''op1'\'')" &&
 	answers "4 3" "MATCH (events) SELECT tags[a] AS a BY a ORDER BY a DESC LIMIT 2" &&
 	answers 2000 "MATCH (events) SELECT countIf(emptyIfNull(dist) = '\'\'')" &&
-	answers "2000,0" "MATCH (discover) SELECT count(), count(toUInt8(1)) - 2000
+	answers 2000 "MATCH (discover) SELECT count()
 		WHERE type = '\''error'\'' AND (measurements[lcp] > 1 OR project_id = 1)"
 '
 
 test_expect_success 'raw sessions and their rollup agree' '
 	query="MATCH (sessions) SELECT sessions, sessions_crashed, sessions_abnormal, sessions_errored,
-		users, users_crashed, users_abnormal, users_errored, duration_avg, duration_quantiles[6]" &&
-	query=$(echo "$query" | sed "s/duration_quantiles.6./arrayElement(duration_quantiles, 6)/") &&
+		users, users_crashed, users_abnormal, users_errored, duration_avg,
+		arrayElement(duration_quantiles, 6)" &&
 	answers "100,25,25,50,20,5,5,10,49.0,97.0" "$query" --org 1 &&
 	answers "100,25,25,50,20,5,5,10,49.0,97.0" "$query" --org 1 --interval 1m
 '

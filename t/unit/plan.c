@@ -140,12 +140,17 @@ static void threads_plan_alike(void **state)
 	}
 }
 
-/* Make an arena in which allocations fail after this many bytes. */
-static void allow_only(struct arena *small, size_t bytes)
+/* An arena in which allocations fail after this many bytes. */
+static struct arena arena_of(size_t bytes)
 {
-	arena_bytes(small, 1);
-	small->room = bytes < small->room ? bytes : small->room;
-	small->limit = small->held;
+	enum { BLOCK = 1 << 16 };
+	struct arena small = { .limit = BLOCK };
+
+	assert_true(bytes < BLOCK);
+	arena_bytes(&small, BLOCK);
+	arena_reset(&small);
+	arena_bytes(&small, BLOCK - bytes);
+	return small;
 }
 
 static void running_out_of_memory_is_an_error(void **state)
@@ -157,13 +162,10 @@ static void running_out_of_memory_is_an_error(void **state)
 		int result = -1;
 
 		for (size_t bytes = 0; result < 0; bytes += 16) {
-			struct arena small = ARENA_INIT;
+			struct arena small = arena_of(bytes);
 			const struct plan *plan;
 
-			arena_bytes(&small, 1 << 18);
-			arena_reset(&small);
-			allow_only(&small, bytes);
-			assert_true(small.room == bytes);
+			 
 			buf_reset(&sql);
 			plan = plan_request(planner, &small, &whole->request, NULL, &err);
 			result = plan ? plan_sql(&small, plan, &(struct sql_options){ 0 }, &sql, &err) : -1;
