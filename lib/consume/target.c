@@ -117,8 +117,9 @@ struct ch *target_any_shard(struct clickhouse *db, const struct storage *storage
 	return placement ? clickhouse_for_shard(db, placement->slices[0], 0, CH_WRITER, err) : NULL;
 }
 
-static int insert_into(struct clickhouse *db, const struct cluster *cluster, const struct table *table,
-		       const struct insert *insert, struct ch_reply *reply, struct error *err)
+static int insert_into(struct clickhouse *db, const struct cluster *cluster,
+		       const struct table *table, const struct insert *insert,
+		       struct ch_reply *reply, struct error *err)
 {
 	/* By default, ClickHouse drops a column that the table lacks without a word. */
 	static const struct ch_setting settings[] = { { "input_format_skip_unknown_fields", "0" } };
@@ -158,10 +159,12 @@ int target_insert(struct clickhouse *db, const struct storage *storage, const st
 	if (placement->nslices == 1)
 		return insert_into(db, placement->slices[0], storage->table, insert, reply, err);
 	for (size_t i = 0; result >= 0 && i < placement->nslices; i++) {
-		result = slice_rows(insert->native, table_organization(storage->table), placement, i, &block, err);
+		result = slice_rows(insert->native, table_organization(storage->table), placement,
+				    i, &block, err);
 		share.native = buf_str(&block);
 		if (result > 0)
-			result = insert_into(db, placement->slices[i], storage->table, &share, reply, err);
+			result = insert_into(db, placement->slices[i], storage->table, &share,
+					     reply, err);
 	}
 	buf_release(&block);
 	return result < 0 ? -1 : 0;

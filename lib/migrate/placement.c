@@ -98,11 +98,13 @@ static int check_place(struct survey *all, const struct table *table)
 
 	if (!placement)
 		return -1;
-	if (placement->nslices == 1 || table->nviews || table_column(table, table_organization(table)))
+	if (placement->nslices == 1 || table->nviews ||
+	    table_column(table, table_organization(table)))
 		return 0;
-	return error_set(all->err, ST_USAGE,
-			 "%s: the storage set \"%s\" cannot be sliced: its table %s has no org_id or organization_id",
-			 clusters->path, table->storage_set, table->name);
+	return error_set(
+		all->err, ST_USAGE,
+		"%s: the storage set \"%s\" cannot be sliced: its table %s has no org_id or organization_id",
+		clusters->path, table->storage_set, table->name);
 }
 
 int placement_check(struct survey *all)
