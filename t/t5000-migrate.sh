@@ -138,6 +138,17 @@ test_expect_success 'an unreachable node or an old ClickHouse fails with the cau
 	test_must_be_empty writes
 '
 
+test_expect_success 'on a server in another zone, times are declared in UTC' '
+	SNUBA_HOME=$PWD/abroad SNUBA_ENGINE_TIMEZONE=Asia/Kathmandu &&
+	export SNUBA_ENGINE_TIMEZONE &&
+	use_engine_as_server &&
+	migrate_cleanly &&
+	schema | grep "^CREATE TABLE" | grep -oE "DateTime(64)?[^)]*" >types &&
+	test_must_fail grep -v Zulu types &&
+	ch "INSERT INTO outcomes_raw_local (timestamp) VALUES (86400 * 25000 + 1)" &&
+	test_prints 0 ch "SELECT toUInt32(timestamp) % 86400 FROM outcomes_daily_local_v2"
+'
+
 test_expect_success 'wrong usage' '
 	test_expect_code 2 snuba-migrate &&
 	test_expect_code 2 snuba-migrate up --offline &&

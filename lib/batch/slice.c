@@ -1,6 +1,6 @@
 #include "batch/slice.h"
 
-#include "catalog/type.h"
+#include "batch/vector.h"
 
 /* Once a read has failed, all further ones do. */
 struct reader {
@@ -134,13 +134,6 @@ static struct str find_column(struct reader *r, const char *column, uint64_t nco
 	return (struct str){ 0 };
 }
 
-static void add_varint(struct buf *out, uint64_t n)
-{
-	for (; n >= 0x80; n >>= 7)
-		buf_addc(out, (char)(n | 0x80));
-	buf_addc(out, (char)n);
-}
-
 int64_t slice_rows(struct str native, const char *column, const struct placement *placement,
 		   size_t slice, struct buf *out, struct error *err)
 {
@@ -149,6 +142,7 @@ int64_t slice_rows(struct str native, const char *column, const struct placement
 	bool *keep = rows <= native.len ? ARENA_ARRAY(&r.arena, bool, rows + 1) : NULL;
 	struct str body = r.rest, ids = { 0 }, name;
 	size_t width = 1;
+	char bytes[VARINT_MAX];
 
 	if (keep)
 		ids = find_column(&r, column, ncolumns, rows, keep, &width);
@@ -159,8 +153,8 @@ int64_t slice_rows(struct str native, const char *column, const struct placement
 		kept += keep[i] = placement->slice_of[(uint8_t)ids.p[i * width]] == slice;
 
 	buf_reset(out);
-	add_varint(out, ncolumns);
-	add_varint(out, kept);
+	buf_add(out, bytes, varint_encode(bytes, ncolumns));
+	buf_add(out, bytes, varint_encode(bytes, kept));
 	r.rest = body;
 	r.out = out;
 	for (uint64_t i = 0; keep && i < ncolumns && !r.failed; i++) {

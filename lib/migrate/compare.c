@@ -130,9 +130,25 @@ bool same_select(struct planner *p, const char *wanted, struct str found)
 	return same_respelled(p, RESPELL_QUERY, "", wanted, found);
 }
 
+static const char *without_pinned_zone(struct planner *p, struct str type)
+{
+	struct buf out = BUF_INIT;
+	struct str token;
+
+	for (const char *start = type.p;; start = type.p) {
+		if (sql_accept(&type, "( " PINNED_ZONE " )") || sql_accept(&type, ", " PINNED_ZONE))
+			continue;
+		if (!sql_token(&type, &token))
+			return text_from(p, &out);
+		buf_add(&out, start, type.p - start);
+	}
+}
+
 bool same_type(struct planner *p, const char *wanted, struct str found)
 {
-	return same_respelled(p, "toTypeName(defaultValueOfTypeName(", "", wanted, found);
+	return str_is(found, wanted) ||
+	       same_respelled(p, "toTypeName(defaultValueOfTypeName(", "", without_pinned_zone(p, str_from(wanted)),
+			      str_from(without_pinned_zone(p, found)));
 }
 
 /* The server fills in the parameter that a codec was not given. */

@@ -11,12 +11,33 @@ static const struct table_setting deduplication[][2] = {
 	  { "replicated_deduplication_window_seconds", "604800" } },
 };
 
+const char *ddl_type(struct planner *p, const struct column *column)
+{
+	struct str rest = str_from(column->type->name), token, args;
+	struct buf out = BUF_INIT;
+
+	if (!p->in_other_zone)
+		return column->type->name;
+	for (const char *start = rest.p; sql_token(&rest, &token); start = rest.p) {
+		struct str after = rest;
+
+		buf_add(&out, start, rest.p - start);
+		if (str_is(token, "DateTime") && !str_starts(rest, "(")) {
+			buf_adds(&out, "(" PINNED_ZONE ")");
+		} else if (str_is(token, "DateTime64") && sql_group(&after, &args) && !str_ends(args, "'")) {
+			buf_printf(&out, "(%.*s, " PINNED_ZONE ")", STR_ARG(args));
+			rest = after;
+		}
+	}
+	return text_from(p, &out);
+}
+
 const char *ddl_column(struct planner *p, const struct column *column)
 {
 	struct buf out = BUF_INIT;
 
 	sql_add_identifier(&out, column->name);
-	buf_printf(&out, " %s", column->type->name);
+	buf_printf(&out, " %s", ddl_type(p, column));
 	if (column->default_kind)
 		buf_printf(&out, " %s %s", column_default_keyword(column->default_kind),
 			   column->default_expr);

@@ -91,7 +91,7 @@ static const char *around_indexes(struct planner *p, const struct shape *found,
 static enum change_risk diff_type(struct planner *p, const struct shape *found,
 				  const struct column *column, const struct column_definition *old)
 {
-	const char *how = column->type->name, *sql[4];
+	const char *how = ddl_type(p, column), *sql[4];
 	bool loses_null = !type_is_nullable(column->type) &&
 			  (str_starts(old->type, "Nullable") ||
 			   str_starts(old->type, "LowCardinality(Nullable"));

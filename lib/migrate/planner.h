@@ -40,11 +40,18 @@ struct planner {
 	struct map functions; /* the proper name for each alias; read when first needed */
 	bool has_database;
 	struct map paused; /* the tables that this plan pauses */
-	bool guards_dimensions; /* it knows DIMENSIONS_SETTING */
+	bool in_other_zone; /* its clock is not UTC */
+bool guards_dimensions; /* it knows DIMENSIONS_SETTING */
 };
 
 /* Newer servers need this for some of upstream's tables, and older ones do not know it. */
 #define DIMENSIONS_SETTING "allow_dimensions_outside_sorting_key"
+
+/*
+ * On a server in another zone, keys and rollups would follow that zone's days.  So there, times are
+ * declared in UTC, under a name that nobody types; it counts as the same type as one with no zone.
+ */
+#define PINNED_ZONE "'Zulu'"
 
 /* plan.c.  Fill in the survey's migration; its first four members and err must be set. */
 int survey_run(struct survey *all, const char *offline_version);
@@ -92,6 +99,7 @@ enum change_risk risk_of_ttl(struct planner *p, const struct shape *found, struc
 			     const char *ttl);
 
 /* ddl.c.  Statements and their parts, for p->table. */
+const char *ddl_type(struct planner *p, const struct column *column);
 const char *ddl_column(struct planner *p, const struct column *column);
 const char *ddl_index(struct planner *p, const struct table_index *index);
 const char *ddl_engine_args(struct planner *p);

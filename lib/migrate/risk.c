@@ -26,7 +26,7 @@ enum change_risk risk_of_type(struct planner *p, const struct shape *found,
 {
 	const char *name = quoted_name(p, column->name), *value = name;
 	const char *from = quoted_string(p, old->type);
-	const char *to = quoted_string(p, str_from(column->type->name));
+	const char *to = quoted_string(p, str_from(ddl_type(p, column)));
 	const char *changed = text(p,
 				   "toString(tuple(CAST(accurateCast(%s, %s), %s))) != "
 				   "toString(tuple(%s))",
