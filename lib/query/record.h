@@ -7,6 +7,7 @@
 #define QUERY_RECORD_H
 
 #include "base/buf.h"
+#include "base/json_read.h"
 #include "query/request.h"
 
 #define RECORD_VERSION 1
@@ -25,5 +26,9 @@ void record_write_query(struct buf *out, const struct query *q);
 int record_read_request(struct arena *arena, struct str json, struct request *req,
 			struct error *err);
 struct query *record_read_query(struct arena *arena, struct str json, struct error *err);
+
+/* Write a member that lists the ids, unless there are none; append the ids of the next value. */
+void record_put_ids(struct buf *out, const char *key, struct ids ids);
+void record_read_ids(struct json *j, struct ids *ids);
 
 #endif

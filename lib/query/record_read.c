@@ -361,7 +361,7 @@ struct query *record_read_query(struct arena *arena, struct str json, struct err
 	return finish(&j, err) < 0 ? NULL : q;
 }
 
-static void read_ids(struct json *j, struct ids *ids)
+void record_read_ids(struct json *j, struct ids *ids)
 {
 	for (json_array(j); json_item(j);) {
 		uint64_t *id = ARENA_PUSH(j->arena, ids->items, ids->len);
@@ -382,9 +382,9 @@ static void read_scope(struct json *j, struct scope *scope)
 		else if (str_is(key, "until"))
 			scope->until = read_time(j);
 		else if (str_is(key, "projects"))
-			read_ids(j, &scope->projects);
+			record_read_ids(j, &scope->projects);
 		else if (str_is(key, "orgs"))
-			read_ids(j, &scope->orgs);
+			record_read_ids(j, &scope->orgs);
 		else if (str_is(key, "interval"))
 			scope->interval = read_count(j);
 		else

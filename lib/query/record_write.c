@@ -246,7 +246,7 @@ void record_write_query(struct buf *out, const struct query *q)
 	buf_addc(out, '}');
 }
 
-static void put_ids(struct buf *out, const char *key, struct ids ids)
+void record_put_ids(struct buf *out, const char *key, struct ids ids)
 {
 	if (!open_array(out, key, ids.len))
 		return;
@@ -266,8 +266,8 @@ static void put_scope(struct buf *out, const struct scope *scope)
 		json_put_key(out, "until");
 		write_time(out, scope->until);
 	}
-	put_ids(out, "projects", scope->projects);
-	put_ids(out, "orgs", scope->orgs);
+	record_put_ids(out, "projects", scope->projects);
+	record_put_ids(out, "orgs", scope->orgs);
 	if (scope->interval)
 		put_count(out, "interval", scope->interval);
 	buf_addc(out, '}');
