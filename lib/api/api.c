@@ -5,6 +5,7 @@
 #include "api/query_log.h"
 #include "api/server.h"
 #include "base/settings.h"
+#include "stream/kafka.h"
 
 enum { REPLY_MS = 2000 };
 
@@ -62,6 +63,9 @@ int api_serve(struct api *api, struct clickhouse *db, struct error *err)
 	api->runner = (struct runner){ db, state_open(db, err) };
 	if (!api->runner.state || setting_bool("SNUBA_API_QUERY_LOG", &logs, err) < 0)
 		return -1;
+	if (setting("DEFAULT_BROKERS", NULL) &&
+	    !(api->kafka = kafka_open(NULL, api->options.log, err)))
+		return -1;
 	if (logs)
 		api->query_log = query_log_open(api->catalog, db, &api->options.log, err);
 	return logs && !api->query_log ? -1 : server_start(api, err);
@@ -89,6 +93,7 @@ void api_close(struct api *api)
 	if (api->runner.state)
 		state_close(api->runner.state);
 	planner_free(api->planner);
+	kafka_close(api->kafka);
 	cache_free(api->cache);
 	compressors_release(&api->compressors);
 	buf_release(&api->token.secret);

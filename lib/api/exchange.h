@@ -17,6 +17,7 @@ struct api {
 	struct catalog *catalog;
 	struct planner *planner;
 	struct runner runner;
+	struct kafka *kafka; /* NULL unless DEFAULT_BROKERS is set */
 	struct cache *cache;
 	struct gate gate;
 	struct query_log *query_log; /* NULL if it is off */

@@ -32,6 +32,8 @@ static const struct route routes[] = {
 	{ "GET", "/health", ACCESS_ANYONE, serve_health, SMALL_BODY },
 	{ "GET", "/health_envoy", ACCESS_ANYONE, serve_envoy, SMALL_BODY },
 	{ "POST", "/rpc/*/*", ACCESS_SENTRY, serve_rpc, QUERY_BODY },
+	{ "POST", "/*/*/subscriptions", ACCESS_SENTRY, serve_subscribe, QUERY_BODY },
+	{ "DELETE", "/*/*/subscriptions/*/*", ACCESS_SENTRY, serve_unsubscribe, SMALL_BODY },
 	{ "DELETE", "/*", ACCESS_SENTRY, serve_delete, QUERY_BODY },
 	{ "POST", "/tests/*/eventstream", ACCESS_SENTRY, serve_test_eventstream, QUERY_BODY, true },
 	{ "POST", "/tests/entities/*/insert", ACCESS_SENTRY, serve_test_insert, QUERY_BODY, true },

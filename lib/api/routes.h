@@ -21,6 +21,8 @@ void serve_snql(struct exchange *x);
 void serve_mql(struct exchange *x);
 void serve_health(struct exchange *x);
 void serve_delete(struct exchange *x);
+void serve_subscribe(struct exchange *x);
+void serve_unsubscribe(struct exchange *x);
 void serve_test_eventstream(struct exchange *x);
 void serve_test_insert(struct exchange *x);
 void serve_test_drop(struct exchange *x);

@@ -99,8 +99,8 @@ int watch_offsets(struct watch *watch, const char *topic, struct arena *arena,
 	for (size_t i = 0; i < ARRAY_SIZE(questions) && count && !code; i++)
 		code = ask(watch, topic, questions[i], *list, count);
 	if (code)
-		return kafka_fail(watch->kafka, code, err, "cannot read the offsets of topic \"%s\"",
-				  topic);
+		return kafka_fail(watch->kafka, code, err,
+				  "cannot read the offsets of topic \"%s\"", topic);
 	return count;
 }
 

@@ -6,6 +6,8 @@
 #include "base/time.h"
 #include "base/utf8.h"
 
+const char *const announce_forms[] = { "jsonl", "text", NULL };
+
 /* The lines of these that are not among those, each once, as an array. */
 static struct str difference(struct arena *arena, struct str these, struct str those, size_t *count)
 {
@@ -105,7 +107,9 @@ static void add_text(struct buf *out, const struct evaluation *e, const struct t
 {
 	time_add(out, e->end, ' ');
 	buf_printf(out, " %s%s", e->sub.id[0] ? e->sub.id : e->sub.entity,
-		   turn_is_news(turn) ? "" : e->holding.len ? " still firing" : "");
+		   turn_is_news(turn) ? ""
+		   : e->holding.len   ? " still firing"
+				      : "");
 	add_change(out, "firing", turn->started, turn->nstarted);
 	if (turn->nstarted && turn->nstopped)
 		buf_addc(out, ';');

@@ -20,6 +20,9 @@ static inline bool turn_is_news(const struct turn *turn)
 
 enum announce_form { ANNOUNCE_JSON, ANNOUNCE_TEXT };
 
+/* Their names, ending in NULL. */
+extern const char *const announce_forms[];
+
 /* Append it, with no newline.  The JSON is upstream's result message. */
 void announce(struct buf *out, enum announce_form form, struct evaluation *e,
 	      const struct turn *turn);

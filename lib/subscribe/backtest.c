@@ -48,7 +48,7 @@ static int show_finished(struct replay *r, struct error *err)
 
 	pool_collect(r->pool, 100, &done);
 	STAILQ_FOREACH(e, &done, link)
-		r->finished[(e->end - r->first) / r->step % POOL_SIZE] = e;
+	r->finished[(e->end - r->first) / r->step % POOL_SIZE] = e;
 	while (*(slot = &r->finished[r->test->done % POOL_SIZE])) {
 		if (show(r, *slot, err) < 0)
 			return -1;
@@ -69,13 +69,15 @@ int backtest_run(struct backtest *test, const struct services *services,
 
 	test->periods = (period_after(&cadence, test->until + 1) - r.first) / r.step;
 	if (test->periods > BACKTEST_MAX_PERIODS)
-		return error_set(err, ST_REJECTED, "that is %" PRId64 " periods, and the limit is %d",
-				 test->periods, BACKTEST_MAX_PERIODS);
+		return error_set(err, ST_REJECTED,
+				 "that is %" PRId64 " periods, and the limit is %d", test->periods,
+				 BACKTEST_MAX_PERIODS);
 	if (!(r.pool = pool_open(&services->runner, test->threads, err)))
 		return -1;
 	while (result == 0 && test->done < test->periods) {
 		while (r.submitted < test->periods && (e = pool_take(r.pool))) {
-			evaluation_plan(e, services, subject, sub, r.first + r.submitted++ * r.step);
+			evaluation_plan(e, services, subject, sub,
+					r.first + r.submitted++ * r.step);
 			pool_submit(r.pool, e);
 		}
 		result = show_finished(&r, err);

@@ -94,8 +94,8 @@ static const struct expr *compared(const struct expr *term, const char *const *o
 static int check_no_time(const struct query *q, struct exprs terms, const char *column,
 			 struct error *err)
 {
-	static const char *const ops[] = { "equals",  "less",		 "lessOrEquals",
-					   "greater", "greaterOrEquals", NULL };
+	static const char *const ops[] = { "equals",	      "less", "lessOrEquals", "greater",
+					   "greaterOrEquals", NULL };
 
 	for (uint32_t i = 0; column && i < terms.len; i++) {
 		const struct expr *left = compared(terms.items[i], ops, EXPR_DATETIME);
@@ -149,9 +149,10 @@ static int check_clauses(struct arena *arena, const struct subject *subject, con
 				q->having ? "HAVING" : "ORDER BY");
 	for (uint32_t i = 0; subject->by == BY_CONFINED && i < q->group_by.len; i++)
 		if (!is_confined(&q->select[i], terms))
-			return error_at(err, q->select[i].expr->at,
-					"BY \"%.*s\" needs a condition, = or IN, that lists its values",
-					STR_ARG(q->select[i].name));
+			return error_at(
+				err, q->select[i].expr->at,
+				"BY \"%.*s\" needs a condition, = or IN, that lists its values",
+				STR_ARG(q->select[i].name));
 	return check_no_time(q, terms, subject->time_column, err);
 }
 
@@ -167,8 +168,9 @@ static int check_sentrys(struct arena *arena, const struct services *services,
 		const char *name = arena_cstr(arena, from->name);
 
 		if (from->kind != FROM_ENTITY)
-			return refuse(err, "a subscription on this entity cannot read a subquery or "
-					   "a storage");
+			return refuse(err,
+				      "a subscription on this entity cannot read a subquery or "
+				      "a storage");
 		if (!name || !catalog_is_builtin(services->catalog, CATALOG_ENTITY, name))
 			return error_at(err, from->at, "\"%.*s\" is not one of Sentry's entities",
 					STR_ARG(from->name));
@@ -227,8 +229,8 @@ int subscription_store(const struct services *services, const struct subject *su
 		return -1;
 	sub->entity = subject->entity;
 	sub->has_organization &= subject->organization || !subject->sentrys;
-	if (subscription_new_id(sub, count ? (int)(project_hash(sub->project) % (unsigned)count) : 0,
-				err) < 0)
+	if (subscription_new_id(
+		    sub, count ? (int)(project_hash(sub->project) % (unsigned)count) : 0, err) < 0)
 		return -1;
 	return registry_put(services->runner.state, sub, err);
 }

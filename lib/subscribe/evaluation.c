@@ -226,8 +226,8 @@ void evaluation_run(struct evaluation *e, const struct runner *runner, atomic_bo
 		return;
 	if (cancel && is_set(cancel))
 		e->verdict = VERDICT_CANCELLED;
-	else if (run_prepare(runner, e->plan, &options, &e->arena, &e->arena, &statement,
-			     &e->err) < 0 ||
+	else if (run_prepare(runner, e->plan, &options, &e->arena, &e->arena, &statement, &e->err) <
+			 0 ||
 		 collect(e, &statement, &options) < 0)
 		e->verdict = judge(&e->err, statement.client, cancel);
 	else

@@ -6,7 +6,8 @@ struct cadence cadence_of(const struct subscription *sub, bool jitter)
 {
 	return (struct cadence){
 		.resolution = later(sub->resolution, 1),
-		.jitter = jitter && sub->resolution == MINUTE ? subscription_modulo(sub, MINUTE) : 0,
+		.jitter =
+			jitter && sub->resolution == MINUTE ? subscription_modulo(sub, MINUTE) : 0,
 		.partition = sub->has_project ? sub->partition : -1,
 		.hash = project_hash(sub->project),
 	};

@@ -53,8 +53,8 @@ static void read_record(struct arena *arena, const char *record, struct subscrip
 		sub->fault = "its window or its resolution is less than a second";
 }
 
-static int list_shelf(struct state *state, const char *key, const char *entity,
-		      struct arena *arena, struct subscriptions *list, struct error *err)
+static int list_shelf(struct state *state, const char *key, const char *entity, struct arena *arena,
+		      struct subscriptions *list, struct error *err)
 {
 	struct state_entry *entries;
 	struct shelf shelf;
@@ -121,7 +121,8 @@ int registry_find(struct state *state, const char *id, struct arena *arena,
 		    (slash && !str_eq(shelf.partition, (struct str){ id, (size_t)(slash - id) })) ||
 		    !subscription_set_id(sub, shelf.partition, uuid))
 			continue;
-		found = state_get(state, keys.items[i], subscription_uuid(sub), arena, &record, err);
+		found = state_get(state, keys.items[i], subscription_uuid(sub), arena, &record,
+				  err);
 		if (found < 0)
 			return -1;
 		if (found) {

@@ -6,7 +6,8 @@
 static int read_rules(struct catalog *catalog, struct subject *subject, struct error *err)
 {
 	static const char *const groupings[] = { "any", "none", "confined", NULL };
-	const struct node *document = catalog_document(catalog, CATALOG_RULES, "subscriptions", err);
+	const struct node *document =
+		catalog_document(catalog, CATALOG_RULES, "subscriptions", err);
 	const struct node *rules = node_get(node_get(document, "entities"), subject->entity);
 	int by = BY_ANY;
 	const struct node_field fields[] = {

@@ -85,10 +85,10 @@ int subscription_read(struct arena *arena, struct str json, struct subscription 
 	}
 	if (json_finish(&j, err) < 0)
 		return key.len ? error_prefix(err, "\"%.*s\"", STR_ARG(key)) : -1;
-	missing = sub->window < 0		? "time_window"
-		  : sub->resolution < 0		? "resolution"
+	missing = sub->window < 0	       ? "time_window"
+		  : sub->resolution < 0	       ? "resolution"
 		  : !sub->query.p && !sub->rpc ? "query"
-						: NULL;
+					       : NULL;
 	return missing ? error_set(err, ST_REJECTED, "\"%s\" is missing", missing) : 0;
 }
 
