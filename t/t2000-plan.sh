@@ -20,7 +20,7 @@ test_expect_success 'text, query records and plan records give the same SQL' '
 	MATCH (replays) SELECT count() BY replay_id HAVING sum(user_id = '\''7'\'') > 0;
 	EOF
 	snql-plan -o sql $scope q.snql >expected &&
-	test_line_count = 4 expected &&
+	test_prints 4 grep -c SELECT expected &&
 	snql-parse $scope q.snql | snql-plan >plans &&
 	jq -c . plans | snql-plan -o sql >actual &&
 	test_cmp expected actual &&

@@ -29,7 +29,7 @@ test_expect_success 'ClickHouse has every listed function, in the listed class' 
 		{ for (i = 1; i <= NF; i++) if (\$i != \"-\" && \$i != \"\")
 			print tolower(\$i) \"\t\" (class == \"aggregate:\") }" \
 		"$SNUBA_SOURCE/etc/catalog/rules/functions.yaml" | sort -u >listed &&
-	test_line_count -gt 500 listed &&
+	test "$(wc -l <listed)" -gt 500 &&
 	comm -23 listed known >missing &&
 	test_must_be_empty missing
 '

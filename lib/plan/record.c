@@ -1,18 +1,8 @@
 /* The plan record; see snuba-records(5). */
 #include "query/record.h"
 
-#include "base/json_read.h"
 #include "base/json_write.h"
 #include "plan/planning.h"
-
-static void put_ids(struct buf *out, const char *key, struct ids ids)
-{
-	json_put_key(out, key);
-	json_put_open(out, '[');
-	for (size_t i = 0; i < ids.len; i++)
-		json_put_u64(out, ids.items[i]);
-	buf_addc(out, ']');
-}
 
 static void put_bound(struct buf *out, const char *key, int64_t time)
 {
@@ -31,8 +21,8 @@ void plan_write(struct buf *out, const struct plan *plan)
 	json_put_cstr(out, plan->entity);
 	json_put_key(out, "storage_set");
 	json_put_cstr(out, plan->storage_set);
-	put_ids(out, "projects", plan->projects);
-	put_ids(out, "orgs", plan->orgs);
+	record_put_ids(out, "projects", plan->projects);
+	record_put_ids(out, "orgs", plan->orgs);
 	put_bound(out, "since", plan->since);
 	put_bound(out, "until", plan->until);
 	json_put_key(out, "query");
@@ -40,16 +30,6 @@ void plan_write(struct buf *out, const struct plan *plan)
 	json_put_key(out, "request");
 	record_write_request(out, &plan->request);
 	buf_addc(out, '}');
-}
-
-static void read_ids(struct json *j, struct ids *ids)
-{
-	for (json_array(j); json_item(j);) {
-		uint64_t id = json_u64(j);
-
-		ids_append(j->arena, ids, (struct ids){ &id, 1 });
-	}
-	ids_sort(ids);
 }
 
 /* An error's span in a part of the record becomes one in the whole. */
@@ -75,9 +55,9 @@ static int read_record(struct planning *p, struct str json)
 		else if (str_is(key, "entity"))
 			plan->entity = arena_cstr(p->arena, json_string(&j));
 		else if (str_is(key, "projects"))
-			read_ids(&j, &plan->projects);
+			record_read_ids(&j, &plan->projects);
 		else if (str_is(key, "orgs"))
-			read_ids(&j, &plan->orgs);
+			record_read_ids(&j, &plan->orgs);
 		else if (str_is(key, "since"))
 			plan->since = json_i64(&j);
 		else if (str_is(key, "until"))
@@ -90,6 +70,8 @@ static int read_record(struct planning *p, struct str json)
 			json_skip(&j);
 	if (json_finish(&j, p->err) < 0)
 		return -1;
+	ids_sort(&plan->projects);
+	ids_sort(&plan->orgs);
 	if (version != RECORD_VERSION)
 		return error_set(p->err, ST_REJECTED, "the plan record is not of version %d",
 				 RECORD_VERSION);

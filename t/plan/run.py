@@ -55,7 +55,7 @@ def run(path, update):
         command, *query = [line for line in given.splitlines() if not line.startswith("#")]
         got = answer(command, "\n".join(query))
         cases[i] = f"{given}\n----\n{got}"
-        if got != expected.strip() and not update:
+        if got != expected.strip("\n") and not update:
             failures += 1
             print(f"{path}:\n{case}\n---- but got\n{got}\n")
     if update:

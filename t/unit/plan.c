@@ -18,7 +18,8 @@ static struct plan *plan_in(struct arena *in, const char *text, bool turbo, stru
 {
 	struct request req = { .source = { "q", str_from(text) }, .turbo = turbo };
 
-	return lang_parse(in, &req, error) < 0 ? NULL : plan_request(planner, in, &req, NULL, error);
+	return lang_parse(in, &req, error) < 0 ? NULL
+					       : plan_request(planner, in, &req, NULL, error);
 }
 
 static struct plan *plan_of(const char *text)
@@ -41,7 +42,8 @@ static void replaced_groups_are_left_out(void **state)
 	const struct plan *plan = plan_of("MATCH (events) SELECT count()" WHERE);
 
 	(void)state;
-	assert_non_null(strstr(sql_of(plan, options, 0), "assumeNotNull(`group_id`) NOT IN (2, 5, 9)"));
+	assert_non_null(
+		strstr(sql_of(plan, options, 0), "assumeNotNull(`group_id`) NOT IN (2, 5, 9)"));
 	assert_string_equal(plan->replacements, "errors");
 	assert_null(strstr(sql_of(plan, (struct sql_options){ 0 }, 0), "NOT IN"));
 
@@ -60,7 +62,8 @@ static void replaced_groups_are_left_out(void **state)
 
 static void final_takes_the_place_of_prewhere(void **state)
 {
-	const struct plan *plan = plan_of("MATCH (events) SELECT count()" WHERE " AND release = 'a'");
+	const struct plan *plan =
+		plan_of("MATCH (events) SELECT count()" WHERE " AND release = 'a'");
 	struct sql_options flagged = { .replaced = &(struct replaced){ .final = true } };
 
 	(void)state;
@@ -72,7 +75,8 @@ static void final_takes_the_place_of_prewhere(void **state)
 	plan = plan_of("MATCH (e: events) -[grouped]-> (g: groupedmessage) SELECT g.id WHERE "
 		       "e.project_id = 1 AND e.timestamp = toDateTime('2027-01-01')");
 	assert_non_null(strstr(sql_of(plan, flagged, 1), "`errors_local` FINAL"));
-	sql_of(plan_of("MATCH STORAGE(outcomes_raw) SELECT count()"), (struct sql_options){ .final = true }, 0);
+	sql_of(plan_of("MATCH STORAGE(outcomes_raw) SELECT count()"),
+	       (struct sql_options){ .final = true }, 0);
 }
 
 static void refusals_have_the_kinds_that_sentry_expects(void **state)
@@ -113,7 +117,8 @@ static void *plan_samples(void *unused)
 
 	(void)unused;
 	for (size_t i = 0; i < 100 * ARRAY_SIZE(samples); i++) {
-		const struct plan *plan = plan_in(&own, samples[i % ARRAY_SIZE(samples)], false, &error);
+		const struct plan *plan =
+			plan_in(&own, samples[i % ARRAY_SIZE(samples)], false, &error);
 
 		if (!plan || plan_sql(&own, plan, &(struct sql_options){ 0 }, &out, &error) < 0)
 			abort();
@@ -158,17 +163,19 @@ static void running_out_of_memory_is_an_error(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {
 		const struct plan *whole = plan_of(samples[i]);
-		const char *expected = arena_cstr(&arena, str_from(sql_of(whole, (struct sql_options){ 0 }, i == 1)));
+		const char *expected = arena_cstr(
+			&arena, str_from(sql_of(whole, (struct sql_options){ 0 }, i == 1)));
 		int result = -1;
 
 		for (size_t bytes = 0; result < 0; bytes += 16) {
 			struct arena small = arena_of(bytes);
 			const struct plan *plan;
 
-			 
 			buf_reset(&sql);
 			plan = plan_request(planner, &small, &whole->request, NULL, &err);
-			result = plan ? plan_sql(&small, plan, &(struct sql_options){ 0 }, &sql, &err) : -1;
+			result = plan ? plan_sql(&small, plan, &(struct sql_options){ 0 }, &sql,
+						 &err)
+				      : -1;
 			assert_string_equal(result < 0 ? err.message : buf_cstr(&sql),
 					    result < 0 ? "out of memory" : expected);
 			arena_release(&small);
