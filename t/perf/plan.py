@@ -24,8 +24,9 @@ SCOPE = ["--since=1h", "--project=1"]
 # Upstream's stages from a request's text to SQL, timed once it has started and warmed up.
 UPSTREAM = """
 import json, sys, time
-from snuba.clickhouse.formatter.query import format_query
 from snuba.core.initialize import initialize_snuba
+initialize_snuba()
+from snuba.clickhouse.formatter.query import format_query
 from snuba.datasets.factory import get_dataset
 from snuba.pipeline.query_pipeline import QueryPipelineResult
 from snuba.pipeline.stages.query_processing import EntityProcessingStage, StorageProcessingStage
@@ -41,7 +42,6 @@ def plan(line):
     step = QueryPipelineResult(request, None, request.query_settings, timer)
     return format_query(StorageProcessingStage().execute(EntityProcessingStage().execute(step)).data)
 
-initialize_snuba()
 schema = RequestSchema.build(HTTPQuerySettings)
 lines = open(sys.argv[1]).readlines()
 for line in lines[::20]:
