@@ -1,7 +1,7 @@
 #include "base/json_scan.h"
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #include "base/number.h"
@@ -62,9 +62,30 @@ ALWAYS_INLINE uint64_t marks_of_64(const char *p)
 #endif
 }
 
-uint64_t json_marks(const char *p)
+#ifdef __SSE2__
+__attribute__((target("avx2"))) static void mark_with_avx2(uint64_t *marks, const char *p, size_t words)
 {
-	return marks_of_64(p);
+#pragma GCC unroll 4
+	for (size_t i = 0; i < 2 * words; i++) {
+		__m256i bytes = _mm256_loadu_si256((const __m256i *)p + i);
+		__m256i low = _mm256_cmpgt_epi8(_mm256_set1_epi8(0x21), _mm256_xor_si256(bytes, _mm256_set1_epi8(2)));
+		int half = _mm256_movemask_epi8(_mm256_or_si256(low, _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))));
+
+		memcpy((char *)marks + sizeof(half) * i, &half, sizeof(half));
+	}
+}
+#endif
+
+static void mark_words(uint64_t *marks, const char *p, size_t words)
+{
+#ifdef __SSE2__
+	if (words >= 8 && __builtin_cpu_supports("avx2")) {
+		mark_with_avx2(marks, p, words);
+		return;
+	}
+#endif
+	for (size_t i = 0; i < words; i++)
+		marks[i] = marks_of_64(p + 64 * i);
 }
 
 /* For the last len bytes of the text, fewer than 64.  All that lies past the end is marked. */
@@ -86,8 +107,7 @@ void json_mark_window(struct json *j, const char *p)
 
 	j->window = p;
 	j->window_len = words > most - 1 ? 64 * (most - 1) : left + 1;
-	for (size_t i = 0; i < words && i < most; i++)
-		j->marks[i] = marks_of_64(p + 64 * i);
+	mark_words(j->marks, p, words < most ? words : most);
 	if (words < most) {
 		j->marks[words] = marks_of_tail(j, left % 64);
 		j->marks[words + 1] = ~UINT64_C(0);
@@ -127,7 +147,7 @@ ALWAYS_INLINE size_t read_escape(const char *p, const char *end, uint32_t *code,
 	return 12;
 }
 
-ALWAYS_INLINE const char *pass_rest(struct json *j, const char *p, unsigned lenient)
+ALWAYS_INLINE const char *pass_rest(struct json *j, const char *p, unsigned lenient, bool *escaped)
 {
 	uint32_t code;
 
@@ -135,6 +155,7 @@ ALWAYS_INLINE const char *pass_rest(struct json *j, const char *p, unsigned leni
 		if (*p == '"')
 			return p + 1;
 		if (*p == '\\') {
+			*escaped = true;
 			len = read_escape(p, j->end, &code, lenient);
 			if (!len)
 				return json_fault(j, p, "a string holds a bad escape or a lone surrogate");
@@ -151,32 +172,42 @@ ALWAYS_INLINE const char *pass_rest(struct json *j, const char *p, unsigned leni
 
 const char *json_pass_rest(struct json *j, const char *p)
 {
-	return pass_rest(j, p, j->options);
+	bool unused;
+
+	return pass_rest(j, p, j->options, &unused);
 }
 
 const char *json_decode_string(struct json *j, const char *p, struct str *text)
 {
-	const char *after = pass_rest(j, ++p, 0), *end = after - 1, *escape;
+	bool escaped = false;
+	const char *after = pass_rest(j, ++p, 0, &escaped), *end = after - 1;
 	uint32_t code = 0;
 	char *copy, *to;
 
 	*text = STR("");
 	if (j->fault)
 		return j->end;
-	escape = memchr(p, '\\', (size_t)(end - p));
-	if (!escape) {
+	if (!escaped) {
 		*text = (struct str){ p, (size_t)(end - p) };
 		return after;
 	}
 	copy = to = arena_bytes(j->arena, (size_t)(end - p));
 	if (!copy)
 		return json_fault(j, p, json_no_memory);
-	for (; escape; escape = memchr(p, '\\', (size_t)(end - p))) {
-		to = mempcpy(to, p, (size_t)(escape - p));
-		p = escape + read_escape(escape, end, &code, 0);
-		to += utf8_encode(to, code);
+	for (;;) {
+		const char *mark = json_next_mark(j, p);
+		word_copy(to, (struct str){ p, (size_t)(mark - p) });
+		to += mark - p;
+		if (mark == end)
+			break;
+		p = mark + (*mark == '\\' ? read_escape(mark, end, &code, 0) : 1);
+		if (*mark != '\\')
+			*to++ = *mark;
+		else if (code < 0x80)
+			*to++ = (char)code;
+		else
+			to += utf8_encode(to, code);
 	}
-	to = mempcpy(to, p, (size_t)(end - p));
 	*text = (struct str){ copy, (size_t)(to - copy) };
 	return after;
 }

@@ -16,7 +16,6 @@
 #include "base/word.h"
 
 /* One bit for each of 64 bytes: set for a quote, a backslash, a control or a non-ASCII byte. */
-uint64_t json_marks(const char *p);
 uint64_t json_marks_portable(const char *p);
 
 /* Start a new window of marks at p. */
@@ -89,7 +88,7 @@ ALWAYS_INLINE const char *json_scan_string(struct json *j, const char *p, struct
 /* Pass the digits at p, if any, and append them to *sum, which may wrap. */
 ALWAYS_INLINE const char *json_scan_digits(const struct json *j, const char *p, uint64_t *sum)
 {
-	while (likely(j->end - p >= 8)) {
+	for (; likely(j->end - p >= 8); p += 8) {
 		uint64_t word = word_load(p);
 		unsigned count = word_count_digits(word);
 
@@ -98,7 +97,6 @@ ALWAYS_INLINE const char *json_scan_digits(const struct json *j, const char *p, 
 			return p + count;
 		}
 		*sum = *sum * 100000000 + word_digits(word, 8);
-		p += 8;
 	}
 	for (; p < j->end && ascii_is_digit(*p); p++)
 		*sum = *sum * 10 + (uint64_t)(*p - '0');
@@ -118,8 +116,12 @@ const char *json_pass_exponent(struct json *j, const char *from, const char *p);
 /* Read the number that starts at p. */
 ALWAYS_INLINE const char *json_scan_number(struct json *j, const char *p, struct json_digits *d)
 {
-	const char *from = p, *whole = p + (p < j->end && *p == '-');
+	const char *from = p, *whole = p;
 
+	if (unlikely(p < j->end && *p == '-')) {
+		__asm__(""); /* keeps this a branch, so that the next load need not wait for it */
+		whole++;
+	}
 	*d = (struct json_digits){ 0 };
 	p = json_scan_digits(j, whole, &d->digits);
 	d->count = (size_t)(p - whole);
@@ -150,12 +152,17 @@ const char *json_pass_nonfinite(struct json *j, const char *p);
 /* Pass true, false or null, whose first byte is c. */
 ALWAYS_INLINE const char *json_pass_word(struct json *j, const char *p, char c)
 {
-	/* Which of true and false comes is hard to predict, so one branch takes both. */
-	if (j->end - p > 4 &&
-	    (!memcmp(p, "true", 4) | !memcmp(p, "null", 4) | ((c == 'f') & !memcmp(p + 1, "alse", 4))))
-		return p + 4 + (c == 'f');
-	if (json_is_word(j, p, "true") || json_is_word(j, p, "null"))
-		return p + 4;
+	/* Which of them comes is hard to predict, so one branch takes all three. */
+	const char *last = p + (c == 'f');
+	const char *wanted = c == 'f' ? "alse" : c == 't' ? "true" : "null";
+	uint32_t found, four;
+
+	if (likely(j->end - last >= 4)) {
+		memcpy(&found, last, sizeof(found));
+		memcpy(&four, wanted, sizeof(four));
+		if (likely(found == four))
+			return last + 4;
+	}
 	return json_pass_nonfinite(j, p);
 }
 

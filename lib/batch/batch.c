@@ -1,15 +1,14 @@
 #include "batch/batch.h"
 
-#include <lz4.h>
 #include <xxhash.h>
 
-#include "base/word.h"
+#include "batch/piece.h"
 
 #define MAGIC "SNUBABAT"
 
-enum { FORMAT_VERSION = 1, ACCELERATION = 1 };
+enum { FORMAT_VERSION = 1 };
 
-/* Little-endian, with no padding.  The storage's name and then one LZ4 block follow it. */
+/* Little-endian, with no padding.  The storage's name and then the pieces follow it. */
 struct head {
 	char magic[8];
 	uint16_t version;
@@ -17,7 +16,7 @@ struct head {
 	uint32_t rows;
 	uint32_t native_len, packed_len;
 	unsigned char id[BATCH_ID_SIZE];
-	uint64_t body_sum; /* XXH3 of the name and the LZ4 block */
+	uint64_t body_sum; /* XXH3 of the name and the pieces */
 	uint64_t head_sum; /* XXH3 of all that is above, so that the lengths can be trusted */
 };
 
@@ -28,32 +27,29 @@ static uint64_t sum_of(const struct head *head)
 	return XXH3_64bits(head, offsetof(struct head, head_sum));
 }
 
-int batch_write(const struct batch *batch, const void *native, size_t len, struct buf *out,
+int batch_write(const struct batch *batch, const struct block *block, struct buf *out,
 		struct error *err)
 {
 	struct head head = { .version = FORMAT_VERSION,
 			     .name_len = (uint16_t)strnlen(batch->storage, BATCH_NAME_MAX),
-			     .rows = batch->rows,
-			     .native_len = (uint32_t)len };
-	char *to, *body;
-	int room;
+			     .rows = (uint32_t)block->rows };
+	size_t start = out->len, body = start + sizeof(head), pieces = body + head.name_len;
 
-	if (len > BATCH_MAX_BYTES)
-		return error_set(err, ST_REJECTED, "a batch cannot hold more than 1 GiB");
-	room = LZ4_compressBound((int)len);
-	to = buf_reserve(out, sizeof(head) + head.name_len + (size_t)room);
-	if (!to)
-		return error_oom(err);
-	body = to + sizeof(head);
-	memcpy(body, batch->storage, head.name_len);
-	head.packed_len = (uint32_t)LZ4_compress_fast(native, body + head.name_len, (int)len, room,
-						      ACCELERATION);
+	if (block_bytes(block) > BATCH_MAX_BYTES / 2)
+		return error_set(err, ST_REJECTED,
+				 "a batch cannot hold more than 512 MiB of values");
+	buf_fill(out, 0, sizeof(head));
+	buf_add(out, batch->storage, head.name_len);
+	if (block_write_runs(block, piece_pack, out, err) < 0)
+		return -1;
 	memcpy(head.magic, MAGIC, sizeof(head.magic));
 	memcpy(head.id, batch->id, sizeof(head.id));
-	head.body_sum = XXH3_64bits(body, head.name_len + head.packed_len);
+	head.packed_len = (uint32_t)(out->len - pieces);
+	head.native_len =
+		(uint32_t)pieces_length((struct str){ out->data + pieces, head.packed_len });
+	head.body_sum = XXH3_64bits(out->data + body, out->len - body);
 	head.head_sum = sum_of(&head);
-	memcpy(to, &head, sizeof(head));
-	out->len += sizeof(head) + head.name_len + head.packed_len;
+	memcpy(out->data + start, &head, sizeof(head));
 	return 0;
 }
 
@@ -78,10 +74,9 @@ static int read_head(const void *data, size_t len, struct head *head, struct err
 		return error_set(err, ST_REJECTED,
 				 "the batch is of version %u, and this release reads version %d",
 				 head->version, FORMAT_VERSION);
-	/* LZ4 packs at most 255 bytes into one, so a small file cannot claim much memory. */
 	if (head->name_len > BATCH_NAME_MAX || head->native_len > BATCH_MAX_BYTES ||
-	    head->packed_len > LZ4_COMPRESSBOUND(head->native_len) ||
-	    head->native_len / 256 > head->packed_len)
+	    head->packed_len > BATCH_MAX_BYTES ||
+	    head->native_len / PIECE_MAX_RATIO > head->packed_len)
 		return damaged(err);
 	return 0;
 }
@@ -102,7 +97,8 @@ int batch_read(const void *data, size_t len, struct batch *batch, struct buf *na
 	struct head head;
 	const char *body;
 	size_t body_len;
-	char *to;
+	struct str pieces;
+	bool whole = true;
 
 	buf_reset(native);
 	if (read_head(data, len, &head, err) < 0)
@@ -115,13 +111,15 @@ int batch_read(const void *data, size_t len, struct batch *batch, struct buf *na
 				 sizeof(head) + body_len);
 	if (head.body_sum != XXH3_64bits(body, body_len) || memchr(body, 0, head.name_len))
 		return damaged(err);
-	to = buf_reserve(native, head.native_len);
-	if (!to)
+	if (!buf_reserve(native, head.native_len + sizeof(uint64_t)))
 		return error_oom(err);
-	if (LZ4_decompress_safe(body + head.name_len, to, (int)head.packed_len,
-				(int)head.native_len) != (int)head.native_len)
+	pieces = (struct str){ body + head.name_len, head.packed_len };
+	while (whole && pieces.len)
+		whole = piece_unpack(&pieces, native, head.native_len - native->len);
+	if (!whole || native->len != head.native_len) {
+		native->len = 0;
 		return damaged(err);
-	native->len = head.native_len;
+	}
 	*batch = (struct batch){ .rows = head.rows };
 	memcpy(batch->storage, body, head.name_len);
 	memcpy(batch->id, head.id, sizeof(batch->id));

@@ -5,7 +5,7 @@
 #ifndef BATCH_BATCH_H
 #define BATCH_BATCH_H
 
-#include "base/buf.h"
+#include "batch/block.h"
 
 #define BATCH_ID_SIZE 16
 #define BATCH_NAME_MAX 255
@@ -18,8 +18,8 @@ struct batch {
 	uint32_t rows;
 };
 
-/* Append a batch that holds the Native block of `len` bytes at `native`. */
-int batch_write(const struct batch *batch, const void *native, size_t len, struct buf *out,
+/* Append a batch of the block's rows.  batch->rows is not used. */
+int batch_write(const struct batch *batch, const struct block *block, struct buf *out,
 		struct error *err);
 
 /*

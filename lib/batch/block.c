@@ -110,34 +110,63 @@ static void add_type(struct buf *out, const struct vector *v)
 	}
 }
 
-static void add_values(struct buf *out, const struct vector *v)
+/* What is not yet in the form in which it is sent passes through `text`. */
+struct writer {
+	block_run_fn *add;
+	struct buf *out, text;
+};
+
+static void flush_text(struct writer *w, size_t width)
 {
-	if (v->nullable) {
-		buf_add_str(out, buf_str(&v->nulls));
-		buf_fill(out, 0, v->count - v->nulls.len);
-	}
-	buf_add_str(out, buf_str(&v->data));
-	if (v->items != v)
-		for (const struct vector *child = v->items; child <= v->values; child++)
-			add_values(out, child);
+	w->add(w->out, buf_str(&w->text), width);
+	w->text.len = 0;
 }
 
-int block_write_native(const struct block *block, struct buf *out, struct error *err)
+static void add_values(struct writer *w, const struct vector *v)
 {
+	if (v->nullable) {
+		buf_add_str(&w->text, buf_str(&v->nulls));
+		buf_fill(&w->text, 0, v->count - v->nulls.len);
+		flush_text(w, 1);
+	}
+	w->add(w->out, buf_str(&v->data), v->width);
+	if (v->items != v)
+		for (const struct vector *child = v->items; child <= v->values; child++)
+			add_values(w, child);
+}
+
+int block_write_runs(const struct block *block, block_run_fn *add, struct buf *out,
+		     struct error *err)
+{
+	struct writer w = { add, out };
 	struct buf type = BUF_INIT;
 
-	add_varint(out, block->ncolumns);
-	add_varint(out, block->rows);
+	add_varint(&w.text, block->ncolumns);
+	add_varint(&w.text, block->rows);
+	flush_text(&w, 0);
 	for (size_t i = 0; i < block->ncolumns; i++) {
 		const struct vector *v = &block->vectors[i];
 
 		type.len = 0;
 		add_type(&type, v);
-		add_string(out, str_from(v->column->name));
-		add_string(out, buf_str(&type));
-		add_values(out, v);
+		add_string(&w.text, str_from(v->column->name));
+		add_string(&w.text, buf_str(&type));
+		flush_text(&w, 0);
+		add_values(&w, v);
 	}
-	out->failed |= type.failed;
+	out->failed |= type.failed || w.text.failed;
 	buf_release(&type);
+	buf_release(&w.text);
 	return buf_check(out, err);
+}
+
+static void add_run(struct buf *out, struct str bytes, size_t width)
+{
+	(void)width;
+	buf_add_str(out, bytes);
+}
+
+int block_write_native(const struct block *block, struct buf *out, struct error *err)
+{
+	return block_write_runs(block, add_run, out, err);
 }

@@ -45,6 +45,11 @@ size_t block_bytes(const struct block *block);
 /* Append the rows as one Native block, the body of "INSERT INTO t FORMAT Native". */
 int block_write_native(const struct block *block, struct buf *out, struct error *err);
 
+/* The same bytes, handed to add() a run at a time: values of one width, or text if that is 0. */
+typedef void block_run_fn(struct buf *out, struct str bytes, size_t width);
+int block_write_runs(const struct block *block, block_run_fn *add, struct buf *out,
+		     struct error *err);
+
 /* Append the rows, one JSON object a line, as ClickHouse's JSONEachRow reads them. */
 int block_write_json(const struct block *block, struct buf *out, struct error *err);
 

@@ -118,7 +118,7 @@ static void put_fixed(struct buf *out, const struct vector *v, size_t index)
 		put_address(out, v, index);
 		break;
 	case TYPE_DATE:
-		day = time_to_civil(vector_seconds(v, index));
+		day = time_to_civil(vector_days(v, index) * SECONDS_A_DAY);
 		json_comma(out);
 		buf_printf(out, "\"%04d-%02d-%02d\"", day.year, day.month, day.day);
 		break;

@@ -3,10 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Date32 and DateTime64 hold the years 1900 to 2299. */
-#define FIRST_SECOND INT64_C(-2208988800)
-#define LAST_SECOND INT64_C(10413791999)
-
 static bool can_build(const struct type *type)
 {
 	switch (type->kind) {
@@ -196,7 +192,7 @@ bool vector_put_integer(struct vector *v, __int128 n)
 	return vector_refuse(v);
 }
 
-bool vector_put_double(struct vector *v, double x)
+bool vector_put_float(struct vector *v, double x)
 {
 	uint64_t word = 0;
 	float narrow;
@@ -222,7 +218,7 @@ bool vector_put_time(struct vector *v, struct instant t)
 
 	if (v->kind == TYPE_DATETIME && (uint64_t)t.sec <= UINT32_MAX)
 		return vector_put_word(v, (uint64_t)t.sec);
-	if (t.sec < FIRST_SECOND || t.sec > LAST_SECOND)
+	if (t.sec < VECTOR_FIRST_SECOND || t.sec > VECTOR_LAST_SECOND)
 		return vector_refuse(v);
 	if (v->kind == TYPE_DATETIME64 &&
 	    !__builtin_mul_overflow(t.sec, word_powers_of_ten[precision], &n) &&
@@ -232,29 +228,6 @@ bool vector_put_time(struct vector *v, struct instant t)
 	if (v->kind == TYPE_DATE && (v->width > sizeof(uint16_t) || (uint64_t)n <= UINT16_MAX))
 		return vector_put_word(v, (uint64_t)n);
 	return vector_refuse(v);
-}
-
-int64_t vector_seconds(const struct vector *v, size_t index)
-{
-	if (v->kind == TYPE_DATETIME)
-		return (int64_t)vector_word(v, index);
-	if (v->kind == TYPE_DATETIME64)
-		return floor_div(vector_signed(v, index),
-				 (int64_t)word_powers_of_ten[v->type->precision]);
-	return SECONDS_A_DAY * (v->width > sizeof(uint16_t) ? vector_signed(v, index)
-							    : (int64_t)vector_word(v, index));
-}
-
-bool vector_put_uuid(struct vector *v, struct uuid id)
-{
-	char *to = v->kind == TYPE_UUID ? vector_room(v, sizeof(id)) : NULL;
-
-	if (!to)
-		return vector_refuse(v);
-	v->data.len += sizeof(id);
-	v->count++;
-	memcpy(to, &id, sizeof(id));
-	return true;
 }
 
 size_t varint_encode(char *out, uint64_t n)
@@ -337,18 +310,21 @@ static int least_label(const struct type *type)
 	return least;
 }
 
-void vector_put_default(struct vector *v)
+void vector_put_any_default(struct vector *v)
 {
+	char *to;
+
 	if (v->nullable && !v->block->failed)
 		add_null(v);
-	if (v->items != v)
-		vector_put_word(v, v->items->count);
-	else if (v->kind == TYPE_STRING)
-		vector_put_string(v, STR(""));
-	else if (!v->width)
+	if (unlikely(v->kind == TYPE_ENUM)) {
+		vector_put_word(v, (uint64_t)least_label(v->type));
+	} else if (unlikely(v->kind == TYPE_JSON || v->kind == TYPE_OTHER)) {
 		vector_put_string(v, v->kind == TYPE_JSON ? STR("{}") : STR("0"));
-	else if (v->width <= sizeof(uint64_t))
-		vector_put_word(v, v->kind == TYPE_ENUM ? (uint64_t)least_label(v->type) : 0);
-	else
+	} else if (unlikely(v->width > 16)) {
 		put_padded(v, NULL, 0);
+	} else if ((to = vector_room(v, 16))) { /* an empty string is one zero */
+		v->data.len += v->width + !v->width;
+		v->count++;
+		memset(to, 0, 16);
+	}
 }

@@ -33,6 +33,10 @@ struct vector {
 	size_t known_count, known_len; /* a place among the strings, from which to find another */
 };
 
+/* Date32 and DateTime64 hold the years 1900 to 2299. */
+#define VECTOR_FIRST_SECOND INT64_C(-2208988800)
+#define VECTOR_LAST_SECOND INT64_C(10413791999)
+
 struct uuid {
 	uint64_t high, low;
 };
@@ -79,12 +83,30 @@ ALWAYS_INLINE bool vector_put_uint(struct vector *v, uint64_t n)
 }
 
 /* For a Float column. */
-bool vector_put_double(struct vector *v, double x);
+bool vector_put_float(struct vector *v, double x);
+
+ALWAYS_INLINE bool vector_put_double(struct vector *v, double x)
+{
+	return likely(v->kind == TYPE_FLOAT && v->width == sizeof(x))
+		       ? vector_put_word(v, word_load(&x))
+		       : vector_put_float(v, x);
+}
 
 /* For a column of dates or times.  What is finer than the column is dropped. */
 bool vector_put_time(struct vector *v, struct instant t);
 
-bool vector_put_uuid(struct vector *v, struct uuid id);
+ALWAYS_INLINE bool vector_put_uuid(struct vector *v, struct uuid id)
+{
+	char *to = v->kind == TYPE_UUID ? vector_room(v, sizeof(id)) : NULL;
+
+	if (unlikely(!to))
+		return vector_refuse(v);
+	v->data.len += sizeof(id);
+	v->count++;
+	memcpy(to, &id.high, sizeof(id.high));
+	memcpy(to + sizeof(id.high), &id.low, sizeof(id.low));
+	return true;
+}
 
 /* Exactly the column's width of bytes, as Native has them: an IPv6 address, say. */
 bool vector_put_bytes(struct vector *v, const void *bytes, size_t len);
@@ -95,11 +117,38 @@ bool vector_put_bytes(struct vector *v, const void *bytes, size_t len);
  */
 bool vector_put_string(struct vector *v, struct str s);
 
+enum { VECTOR_SHORT = 64 };
+
+/*
+ * The same, for a String column and a shorter string, from which that many bytes may be read.
+ * Copying them all is quicker than a branch on the length, which is seldom foreseen.
+ */
+ALWAYS_INLINE bool vector_put_short(struct vector *v, struct str s)
+{
+	char *to = vector_room(v, 1 + VECTOR_SHORT);
+
+	if (unlikely(!to))
+		return false;
+	v->data.len += 1 + s.len;
+	v->count++;
+	*to = (char)s.len;
+	memcpy(to + 1, s.p, VECTOR_SHORT);
+	return true;
+}
+
 /* Append a String of this length, and return where the caller must write it, or NULL. */
 char *vector_start_string(struct vector *v, size_t len);
 
 /* NULL if the vector is nullable, and else the type's zero.  It ends an array or a map. */
-void vector_put_default(struct vector *v);
+void vector_put_any_default(struct vector *v);
+
+ALWAYS_INLINE void vector_put_default(struct vector *v)
+{
+	if (v->items != v)
+		vector_put_word(v, v->items->count);
+	else
+		vector_put_any_default(v);
+}
 
 /* Whether the value at an index is NULL. */
 static inline bool vector_is_null(const struct vector *v, size_t index)
@@ -123,8 +172,12 @@ static inline int64_t vector_signed(const struct vector *v, size_t index)
 	return (int64_t)(vector_word(v, index) << spare) >> spare;
 }
 
-/* A date or a time, in whole seconds since 1970. */
-int64_t vector_seconds(const struct vector *v, size_t index);
+/* A Date or a Date32, in days since 1970. */
+static inline int64_t vector_days(const struct vector *v, size_t index)
+{
+	return v->width > sizeof(uint16_t) ? vector_signed(v, index)
+					   : (int64_t)vector_word(v, index);
+}
 
 /* The string at this offset in the data, which moves on to the next one. */
 struct str vector_string(const struct vector *v, size_t *offset);

@@ -279,7 +279,7 @@ static int emit_batch(struct delivery *d, const struct parcel *parcel, struct er
 	snprintf(batch.storage, sizeof(batch.storage), "%s", parcel->route->storage->name);
 	memcpy(batch.id, parcel->intent.token, sizeof(batch.id));
 	buf_reset(&d->encoded);
-	if (batch_write(&batch, d->body.data, d->body.len, &d->encoded, err) < 0)
+	if (batch_write(&batch, parcel->block, &d->encoded, err) < 0)
 		return -1;
 	return d->options->emit(buf_str(&d->encoded), err);
 }
@@ -302,21 +302,20 @@ static enum outcome send_outcomes(struct delivery *d, struct parcel *parcel, str
 static enum outcome send_rows(struct delivery *d, struct parcel *parcel, struct error *err)
 {
 	enum consume_output output = d->options->output;
-	int result;
 
 	if (parcel->sums)
 		return send_outcomes(d, parcel, err);
 	if (!parcel->books.rows)
 		return OUTCOME_DELIVERED;
+	if (output == OUTPUT_BATCHES)
+		return emit_batch(d, parcel, err) < 0 ? OUTCOME_FAILED : OUTCOME_DELIVERED;
 	buf_reset(&d->body);
 	if ((output == OUTPUT_ROWS ? block_write_json : block_write_native)(parcel->block, &d->body,
 									    err) < 0)
 		return OUTCOME_FAILED;
 	if (output == OUTPUT_CLICKHOUSE)
 		return insert_rows(d, parcel, err);
-	result = output == OUTPUT_ROWS ? d->options->emit(buf_str(&d->body), err)
-				       : emit_batch(d, parcel, err);
-	return result < 0 ? OUTCOME_FAILED : OUTCOME_DELIVERED;
+	return d->options->emit(buf_str(&d->body), err) < 0 ? OUTCOME_FAILED : OUTCOME_DELIVERED;
 }
 
 static enum outcome send_replacements(struct delivery *d, struct parcel *parcel, struct error *err)

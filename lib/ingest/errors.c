@@ -101,8 +101,8 @@ static void put_tags(struct ingest *in, struct value *m)
 	struct uuid id;
 
 	for (size_t i = 0; i < tags.count; i++) {
-		vector_put_string(in->out[TAGS_KEY].items, tags.items[i].key);
-		vector_put_string(in->out[TAGS_VALUE].items, tags.items[i].value->text);
+		put_string(in, in->out[TAGS_KEY].items, tags.items[i].key);
+		put_string(in, in->out[TAGS_VALUE].items, tags.items[i].value->text);
 	}
 #pragma GCC unroll 8
 	for (size_t i = 0; i < ARRAY_SIZE(promoted); i++)
@@ -134,7 +134,7 @@ static void put_modules(struct ingest *in, struct value *object)
 	struct pairs modules = pairs_sorted(in, object);
 
 	for (size_t i = 0; i < modules.count; i++) {
-		vector_put_string(in->out[MODULES_NAME].items, modules.items[i].key);
+		put_string(in, in->out[MODULES_NAME].items, modules.items[i].key);
 		put_value(in, in->out[MODULES_VERSION].items, modules.items[i].value);
 	}
 }

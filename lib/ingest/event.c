@@ -74,7 +74,7 @@ static struct pairs put_tags(struct ingest *in, struct value *list)
 	for (size_t i = 0; i < tags.count; i++) {
 		if (!tag_is_stored(tags.items[i].value))
 			continue;
-		vector_put_string(in->out[TAGS_KEY].items, tags.items[i].key);
+		put_string(in, in->out[TAGS_KEY].items, tags.items[i].key);
 		put_text(in, in->out[TAGS_VALUE].items, tags.items[i].value);
 	}
 	return tags;

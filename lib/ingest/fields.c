@@ -44,7 +44,9 @@ bool put_fields(struct ingest *in, unsigned shape, unsigned variant, struct valu
 			}
 			v = rule->fallback;
 		}
-		if (rule->put)
+		if (rule->put == put_text && v->type == VALUE_STRING)
+			put_string(in, to, v->text);
+		else if (rule->put)
 			rule->put(in, to, v);
 		else
 			put_value(in, to, v);

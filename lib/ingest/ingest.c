@@ -187,6 +187,9 @@ enum ingest_kind ingest_message(struct ingest *ingest, struct block *block,
 	if (ingest->stream->filter.header && !passes(&ingest->stream->filter, message))
 		return INGEST_SKIP;
 	ingest->message = message;
+	ingest->roomy = (uintptr_t)message->payload.p;
+	ingest->roomy_len =
+		message->payload.len > VECTOR_SHORT ? message->payload.len - VECTOR_SHORT : 0;
 	ingest->now = now;
 	ingest->block = block;
 	ingest->out = block->vectors;

@@ -47,6 +47,8 @@ extern const struct dialect rust_dialect, rust_checked_dialect, python_dialect;
 struct ingest {
 	/* The message at hand. */
 	const struct message *message;
+	uintptr_t roomy,
+		roomy_len; /* where in the payload a short string can be read past its end */
 	int64_t now;
 	struct block *block;
 	struct vector *out; /* the block's vectors */

@@ -144,11 +144,10 @@ static bool put_ip(struct vector *to, struct str text)
 	return a.is_v4 && vector_put_word(to, __builtin_bswap32(v4));
 }
 
-static bool convert(struct ingest *in, struct vector *to, struct value *v)
+static __attribute__((noinline)) bool convert(struct vector *to, const struct value *v)
 {
 	bool is_string = v->type == VALUE_STRING, flag;
 	struct instant t;
-	struct uuid id;
 	__int128 n;
 	double x;
 
@@ -165,19 +164,17 @@ static bool convert(struct ingest *in, struct vector *to, struct value *v)
 				 : to_integer(v, &n) && vector_put_integer(to, n);
 	case TYPE_FLOAT:
 		return to_double(v, &x) && vector_put_double(to, x);
-	case TYPE_UUID:
-		return is_string && parse_uuid(v->text, &id) && vector_put_uuid(to, id);
 	case TYPE_IPV4:
 	case TYPE_IPV6:
 		return is_string && put_ip(to, v->text);
 	case TYPE_DATE:
 	case TYPE_DATETIME:
 	case TYPE_DATETIME64:
-		return ((is_string && parse_time(v->text, &t)) || count_to_instant(v, 0, &t)) &&
-		       vector_put_time(to, t);
+		return count_to_instant(v, 0, &t) && vector_put_time(to, t);
+	case TYPE_UUID:
 	case TYPE_ARRAY:
 	case TYPE_MAP:
-		return put_elements(in, to, v);
+		return false;
 	case TYPE_JSON:
 		return v->type == VALUE_OBJECT && vector_put_string(to, v->text);
 	case TYPE_OTHER:
@@ -187,13 +184,29 @@ static bool convert(struct ingest *in, struct vector *to, struct value *v)
 	}
 }
 
+static bool holds_times(const struct vector *v)
+{
+	return v->kind == TYPE_DATETIME || v->kind == TYPE_DATETIME64 || v->kind == TYPE_DATE;
+}
+
+/* The usual pairs of column and value come first, and the rest is left to convert(). */
 bool put_converted(struct ingest *in, struct vector *to, struct value *v)
 {
-	if (v->type == VALUE_BOOL && v->digits < to->limit && to->kind != TYPE_DATETIME)
-		return vector_put_word(to, v->digits);
+	bool is_string = v->type == VALUE_STRING, fits;
+	struct instant t;
+	struct uuid id;
+
 	if (value_is(v, IS_NOTHING))
 		return put_nothing(in, to, v);
-	return convert(in, to, v) || reject_misfit(in, to, v);
+	if (to->kind == TYPE_UUID && is_string)
+		fits = parse_uuid(v->text, &id) && vector_put_uuid(to, id);
+	else if (to->items != to)
+		fits = put_elements(in, to, v);
+	else if (is_string && holds_times(to) && parse_time(v->text, &t))
+		fits = vector_put_time(to, t);
+	else
+		fits = convert(to, v);
+	return fits || reject_misfit(in, to, v);
 }
 
 bool put_nothing(struct ingest *in, struct vector *to, struct value *v)
@@ -215,7 +228,7 @@ bool put_text(struct ingest *in, struct vector *to, struct value *v)
 {
 	if (value_is(v, IS_NOTHING))
 		return put_nothing(in, to, v);
-	return vector_put_string(to, value_text(in, v));
+	return put_string(in, to, value_text(in, v));
 }
 
 bool put_flag(struct ingest *in, struct vector *to, struct value *v)
@@ -225,22 +238,16 @@ bool put_flag(struct ingest *in, struct vector *to, struct value *v)
 
 bool put_clamped_time(struct ingest *in, struct vector *to, struct value *v)
 {
-	uint64_t per_second = word_powers_of_ten[to->type->precision], whole;
-	double ticks = value_double(v) * (double)per_second;
+	double per_second = value_powers[to->type->precision], ticks = value_double(v) * per_second;
 
 	if (!(ticks > 0))
 		ticks = 0;
 	if (to->kind == TYPE_DATETIME && ticks > UINT32_MAX)
 		ticks = UINT32_MAX;
-	if (!value_is(v, IS_NUMBER) || ticks >= 0x1p63)
+	if (!value_is(v, IS_NUMBER) || (to->kind != TYPE_DATETIME && to->kind != TYPE_DATETIME64) ||
+	    ticks >= 0x1p63 || ticks > (double)VECTOR_LAST_SECOND * per_second)
 		return reject_misfit(in, to, v);
-	whole = (uint64_t)(int64_t)ticks;
-	return vector_put_time(to,
-			       (struct instant){
-				       (int64_t)(whole / per_second),
-				       (uint32_t)(whole % per_second *
-						  word_powers_of_ten[9 - to->type->precision]) }) ||
-	       reject_misfit(in, to, v);
+	return vector_put_word(to, (uint64_t)(int64_t)ticks);
 }
 
 /* A message from a file has no place in Kafka, which -1 may stand for. */
@@ -305,6 +312,8 @@ bool put_retention(struct ingest *in, struct vector *to, struct value *v)
 {
 	__int128 sent = in->default_retention;
 
+	if (likely(v->type == VALUE_UINT && v->digits - 1 < MAX_RETENTION_DAYS))
+		return vector_put_uint(to, v->digits);
 	if (!value_is(v, IS_NOTHING) && (!to_integer(v, &sent) || sent < 0 || sent > UINT16_MAX))
 		return reject_misfit(in, to, v);
 	return vector_put_uint(to, retention_days(in, (uint64_t)sent));

@@ -6,6 +6,15 @@
 
 enum { MAX_RETENTION_DAYS = 3650 };
 
+/* As vector_put_string(), but quicker for most strings of the payload. */
+ALWAYS_INLINE bool put_string(struct ingest *in, struct vector *to, struct str s)
+{
+	if (likely((s.len < VECTOR_SHORT) & ((uintptr_t)s.p - in->roomy < in->roomy_len) &
+		   !to->width))
+		return vector_put_short(to, s);
+	return vector_put_string(to, s);
+}
+
 /*
  * Convert by the column's type, wherever the meaning is plain: "5" and 5.0 are integers, true is
  * 1, a time is ISO 8601 or Unix seconds, and a String takes anything as the JSON it was.
@@ -19,7 +28,11 @@ ALWAYS_INLINE bool put_value(struct ingest *in, struct vector *to, struct value 
 	if (v->type == VALUE_UINT && v->digits < to->limit)
 		return vector_put_word(to, v->digits);
 	if (v->type == VALUE_STRING && to->kind == TYPE_STRING)
-		return vector_put_string(to, v->text);
+		return put_string(in, to, v->text);
+	if (to->kind == TYPE_FLOAT && to->width == sizeof(double) && value_is(v, IS_NUMBER))
+		return vector_put_double(to, value_double(v));
+	if (v->type == VALUE_BOOL && to->width == 1 && to->limit)
+		return vector_put_word(to, v->digits);
 	return put_converted(in, to, v);
 }
 

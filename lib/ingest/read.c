@@ -91,8 +91,21 @@ static void classify(struct json *j, struct value *v, struct json_digits d)
 ALWAYS_INLINE const char *read_number(struct json *j, const char *from, struct value *v)
 {
 	struct json_digits d;
-	const char *p = json_scan_number(j, from, &d);
+	const char *p;
 
+	if (likely(j->end - from >= 8)) { /* most are a few digits and a comma */
+		uint64_t word = word_load(from);
+		unsigned count = word_count_digits(word);
+
+		if (count - 1 < 7 && from[count] == ',' && likely((*from != '0') | (count == 1))) {
+			v->text = (struct str){ from, count };
+			v->digits = word_digits(word, count);
+			v->scale = 0;
+			v->type = VALUE_UINT;
+			return from + count;
+		}
+	}
+	p = json_scan_number(j, from, &d);
 	v->text = (struct str){ from, (size_t)(p - from) };
 	v->digits = d.digits;
 	v->scale = (uint8_t)d.scale;
@@ -261,28 +274,79 @@ static const char *read_raw(struct json *j, const char *p, struct value *v)
 	return end_container(v, json_pass_value(j, p));
 }
 
-static const char *read_members(struct reader *r, const char *p, const struct place *place,
-				struct value *record)
+ALWAYS_INLINE bool guess_holds(const struct guess *g, const char *p, const char *end)
+{
+	/* A guess that was never made has no room, which wraps around. */
+	if (unlikely((size_t)(end - p) <= (size_t)g->room - 1))
+		return false;
+	if (((word_load(p) ^ g->words[0]) | (word_load(p + g->last) ^ g->words[1])) & g->mask)
+		return false;
+	return g->len <= 16 ||
+	       (word_load(p + 8) == g->words[2] && word_load(p + g->last - 8) == g->words[3]);
+}
+
+static void guess_text(struct guess *g, struct str text)
+{
+	g->len = (uint8_t)text.len;
+	g->last = text.len > 8 ? g->len - 8 : 0;
+	g->room = g->last + 8;
+	g->mask = ~UINT64_C(0) >> 8 * (g->room - g->len);
+	g->words[0] = word_head(text);
+	g->words[1] = word_head(str_after(text, g->last));
+	if (text.len > 16) {
+		g->words[2] = word_load(text.p + 8);
+		g->words[3] = word_load(text.p + g->last - 8);
+	}
+}
+
+/* Read the key at p the long way, and guess that the text from `from` to its value comes again. */
+static __attribute__((noinline)) const char *learn_key(struct json *j, const char *from,
+						       const char *p, const struct place *place,
+						       struct guess *g)
+{
+	struct str name;
+
+	p = json_scan_key(j, p, &name);
+	p += p < j->end && *p == ' ';
+	g->key = find_key(place, name);
+	g->then = g->key ? g->key->after
+			 : &place->guesses[1 + key_hash(word_head(name), key_tail(name)) %
+						       PLACE_GUESSES];
+	if (p - from <= GUESS_MAX_LEN && !j->fault)
+		guess_text(g, (struct str){ from, (size_t)(p - from) });
+	else
+		g->room = 0;
+	return p;
+}
+
+static __attribute__((noinline)) const char *
+read_members(struct reader *r, const char *p, const struct place *place, struct value *record)
 {
 	struct json *j = &r->json;
 
-	for (bool more = json_enter(j, &p, '}'); more; more = json_more(j, &p, '}')) {
-		const char *at = p;
+	if (!json_enter(j, &p, '}'))
+		return p;
+	for (struct guess *g = place->guesses, *then;; g = then) {
+		const char *from = p;
 		const struct key *key;
 		struct value *v;
-		struct str name;
 
-		p = json_scan_key(j, p, &name);
-		key = find_key(place, name);
-		v = key ? &record[key->place->slot] : NULL;
-		if (!key || (unlikely(v->type) && !repeat(r, at, key, record)))
+		if (guess_holds(g, p, j->end))
+			p += g->len;
+		else if (g == place->guesses || json_more(j, &p, '}'))
+			p = learn_key(j, from, p, place, g);
+		else
+			return p;
+		key = g->key;
+		then = g->then;
+		v = key ? &record[key->slot] : NULL;
+		if (!key || (unlikely(v->type) && !repeat(r, from, key, record)))
 			p = json_pass_value(j, p);
-		else if (unlikely(key->place->raw))
+		else if (unlikely(key->raw))
 			p = read_raw(j, p, v);
 		else
 			p = read_value(r, p, key->place, record, 0, v);
 	}
-	return p;
 }
 
 static const char *read_elements(struct reader *r, const char *p, const struct place *place,

@@ -2,32 +2,46 @@
 
 #include <arpa/inet.h>
 #include <xxhash.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 /* OpenSSL 3's other way to MD5 looks the algorithm up, and allocates, on every call. */
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/md5.h>
 
-/* Eight hexadecimal digits, or a number above UINT32_MAX. */
-ALWAYS_INLINE uint64_t hex_of_word(uint64_t word)
+bool parse_hex_portable(const char digits[16], uint64_t *value)
 {
-	uint64_t low = word & WORD_OF(0x7f), lower = low | WORD_OF(0x20);
-	uint64_t digits = (low + WORD_OF(0x80 - '0')) & ~(low + WORD_OF(0x7f - '9'));
-	uint64_t letters = (lower + WORD_OF(0x80 - 'a')) & ~(lower + WORD_OF(0x7f - 'f'));
-	uint64_t n = (word & WORD_OF(0x0f)) + 9 * (letters >> 7 & WORD_OF(1));
+	int all = 0;
 
-	if (unlikely((~(digits | letters) | word) & WORD_OF(0x80)))
-		return UINT64_MAX;
-	n = (n << 4 | n >> 8) & 0x00ff00ff00ff00ff;
-	n = (n | n >> 8) & 0x0000ffff0000ffff;
-	return __builtin_bswap32((uint32_t)(n | n >> 16));
+	*value = 0;
+	for (int i = 0; i < 16; i++) {
+		int digit = ascii_hex(digits[i]);
+
+		all |= digit;
+		*value = *value << 4 | (digit & 15);
+	}
+	return all >= 0;
 }
 
-static bool hex_of_16(const char *p, uint64_t *value)
+ALWAYS_INLINE bool hex_of_16(const char *p, uint64_t *value)
 {
-	uint64_t high = hex_of_word(word_load(p)), low = hex_of_word(word_load(p + 8));
+#ifdef __SSE2__
+	__m128i bytes = _mm_loadu_si128((const __m128i *)p);
+	__m128i digit = _mm_sub_epi8(bytes, _mm_set1_epi8('0'));
+	__m128i letter = _mm_sub_epi8(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), _mm_set1_epi8('a'));
+	__m128i excess = _mm_min_epu8(_mm_subs_epu8(digit, _mm_set1_epi8(9)),
+				      _mm_subs_epu8(letter, _mm_set1_epi8(5)));
+	__m128i n = _mm_min_epu8(digit, _mm_add_epi8(letter, _mm_set1_epi8(10)));
 
-	*value = high << 32 | low;
-	return (high | low) <= UINT32_MAX;
+	n = _mm_and_si128(_mm_or_si128(_mm_slli_epi16(n, 4), _mm_srli_epi16(n, 8)),
+			  _mm_set1_epi16(0xff));
+	_mm_storel_epi64((__m128i *)value, _mm_packus_epi16(n, n));
+	*value = __builtin_bswap64(*value);
+	return _mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) == 0xffff;
+#else
+	return parse_hex_portable(p, value);
+#endif
 }
 
 bool parse_hex(struct str text, uint64_t *value)
@@ -46,13 +60,11 @@ bool parse_hex(struct str text, uint64_t *value)
 	return hex_of_16(digits, value);
 }
 
-bool parse_uuid(struct str text, struct uuid *id)
+static __attribute__((noinline)) bool parse_dashed_uuid(struct str text, struct uuid *id)
 {
 	const char *p = text.p;
 	char digits[32];
 
-	if (likely(text.len == sizeof(digits)))
-		return hex_of_16(p, &id->high) && hex_of_16(p + 16, &id->low);
 	if (text.len == 38 && p[0] == '{' && p[37] == '}')
 		p++;
 	else if (text.len == 45 && str_starts(text, "urn:uuid:"))
@@ -66,6 +78,13 @@ bool parse_uuid(struct str text, struct uuid *id)
 	memcpy(digits + 20, p + 24, 12);
 	return p[8] == '-' && p[13] == '-' && p[18] == '-' && p[23] == '-' &&
 	       parse_uuid((struct str){ digits, sizeof(digits) }, id);
+}
+
+bool parse_uuid(struct str text, struct uuid *id)
+{
+	if (text.len != 32)
+		return parse_dashed_uuid(text, id);
+	return hex_of_16(text.p, &id->high) && hex_of_16(text.p + 16, &id->low);
 }
 
 struct str uuid_hex(struct uuid id, char text[32])
@@ -124,33 +143,46 @@ ALWAYS_INLINE bool matches(uint64_t word, const char pattern[8])
 	return !(((values + slack) | values) & WORD_OF(0x80));
 }
 
-static int two_digits(const char *p)
+static unsigned two_digits(const char *p)
 {
-	return 10 * p[0] + p[1] - 11 * '0';
+	return (unsigned)(10 * p[0] + p[1] - 11 * '0');
 }
 
-/* 2026-01-31T12:30:59.123456Z, as Sentry writes every time.  Anything odd is left to the rest. */
-static bool parse_usual_time(const char *p, struct instant *t)
+/*
+ * 2026-01-31T12:30:59.123456Z, as Sentry writes every time, or with a space and +00, as PostgreSQL
+ * does.  From 1970 to 2099, each fourth year is a leap year.
+ */
+static bool parse_usual_time(struct str text, struct instant *t)
 {
-	struct civil c = { 100 * two_digits(p) + two_digits(p + 2),
-			   two_digits(p + 5),
-			   two_digits(p + 8),
-			   two_digits(p + 11),
-			   two_digits(p + 14),
-			   two_digits(p + 17) };
+	static const short days_before[] = { 0,	  31,  59,  90,	 120, 151, 181,
+					     212, 243, 273, 304, 334, 365 };
+	const char *p = text.p;
+	size_t len = str_ends(text, "Z") ? text.len - 1 : str_ends(text, "+00") ? text.len - 3 : 0;
+	unsigned year, month, day, hour, minute, second;
 
-	if (!matches(word_load(p), "0000-00-") || !matches(word_load(p + 8), "00T00:00") ||
-	    !matches(word_load(p + 16), ":00.0000") || !matches(word_load(p + 19), ".000000Z") ||
-	    c.month < 1 || c.month > 12 || c.day < 1 || c.hour > 23 || c.minute > 59 ||
-	    c.second > 59 || c.day > "\37\34\37\36\37\36\37\37\36\37\36\37"[c.month - 1])
+	if ((len != strlen("2026-01-31T12:30:59") && len != strlen("2026-01-31T12:30:59.123456")) ||
+	    !matches(word_load(p), "0000-00-") || !matches(word_load(p + 11), "00:00:00") ||
+	    !ascii_is_digit(p[8]) || !ascii_is_digit(p[9]) || (p[10] != 'T' && p[10] != ' ') ||
+	    (len > 19 && !matches(word_load(p + 18), "0.000000")))
 		return false;
-	*t = (struct instant){ time_from_civil(c),
-			       1000 * (uint32_t)word_digits(word_load(p + 19) >> 8, 6) };
+	year = 100 * two_digits(p) + two_digits(p + 2) - 1970;
+	month = two_digits(p + 5) - 1;
+	day = two_digits(p + 8) - 1;
+	hour = two_digits(p + 11);
+	minute = two_digits(p + 14);
+	second = two_digits(p + 17);
+	if (year >= 130 || month >= 12 ||
+	    day >= (unsigned)(days_before[month + 1] - days_before[month]) || hour > 23 ||
+	    minute > 59 || second > 59)
+		return false;
+	day += 365 * year + (year + 1 + (month >= 2)) / 4 + (unsigned)days_before[month];
+	t->sec = (int64_t)day * SECONDS_A_DAY + (hour * 3600 + minute * 60 + second);
+	t->nsec = len > 19 ? 1000 * (uint32_t)word_digits(word_load(p + 18) >> 16, 6) : 0;
 	return true;
 }
 
 /* Put a zero before each lone digit of the date and the time of day. */
-static bool parse_unpadded_time(struct str text, struct instant *t)
+static __attribute__((cold)) bool parse_unpadded_time(struct str text, struct instant *t)
 {
 	char padded[96];
 	size_t len = 0;
@@ -170,6 +202,5 @@ static bool parse_unpadded_time(struct str text, struct instant *t)
 
 bool parse_time(struct str text, struct instant *t)
 {
-	return (text.len == strlen("2026-01-31T12:30:59.123456Z") && parse_usual_time(text.p, t)) ||
-	       time_parse(text, t) || parse_unpadded_time(text, t);
+	return parse_usual_time(text, t) || time_parse(text, t) || parse_unpadded_time(text, t);
 }

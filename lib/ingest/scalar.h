@@ -23,6 +23,9 @@ struct uuid uuid_of_message(const struct message *message);
 /* Hexadecimal digits that fit in 64 bits, perhaps after a plus. */
 bool parse_hex(struct str text, uint64_t *value);
 
+/* What it does for exactly 16 digits where there is no SSE2. */
+bool parse_hex_portable(const char digits[16], uint64_t *value);
+
 struct address {
 	unsigned char bytes[16]; /* an IPv4 address is mapped into IPv6 */
 	bool is_v4;

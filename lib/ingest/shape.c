@@ -84,9 +84,13 @@ static struct place *reach(struct arena *arena, struct place *place, const char 
 	return place;
 }
 
-static void add_key(struct place *parent, struct str name, const struct place *place, bool is_alias)
+static void add_key(struct arena *arena, struct place *parent, struct str name,
+		    const struct place *place, bool is_alias)
 {
-	struct key key = { word_head(name), key_tail(name), name, place, is_alias };
+	struct key key = {
+		word_head(name), key_tail(name), name,	   place,
+		place->slot,	 place->raw,	 is_alias, ARENA_NEW(arena, struct guess)
+	};
 	size_t i = key_hash(key.head, key.tail);
 
 	while (parent->keys[i & parent->key_mask].place)
@@ -108,18 +112,19 @@ static bool finish_place(struct arena *arena, struct layout *layout, struct plac
 	}
 	if (!names)
 		return true;
-	while (size < 6 * names)
+	while (size < 3 * names)
 		size *= 2;
 	place->keys = ARENA_ARRAY(arena, struct key, size);
 	place->key_mask = size - 1;
+	place->guesses = ARENA_ARRAY(arena, struct guess, 1 + PLACE_GUESSES);
 	for (const struct place *child = place->child; child && place->keys;
 	     child = child->sibling) {
 		if (child->name.p)
-			add_key(place, child->name, child, false);
+			add_key(arena, place, child->name, child, false);
 		if (child->alias)
-			add_key(place, str_from(child->alias), child, true);
+			add_key(arena, place, str_from(child->alias), child, true);
 	}
-	return place->keys;
+	return !arena->failed;
 }
 
 static const struct field *field_at(const struct shape *shape, size_t i)

@@ -62,12 +62,31 @@ enum { MAX_VARIANTS = 8 };
 
 /* The rest is the compiled form, for the reader and put_fields(). */
 
+/*
+ * Messages of one kind have their keys in one order.  So after each key the reader remembers the
+ * text that led to the next value, such as `,"id":`, and tries that first.  It is a shortcut only:
+ * what is read never depends on it.
+ */
+struct guess {
+	uint64_t
+		words[4]; /* its first and last eight bytes, and for a longer text the two inside */
+	uint64_t mask; /* of the bytes of a text shorter than a word */
+	uint8_t len, last,
+		room; /* where the last word starts, and how much must be left to try it */
+	const struct key *key; /* NULL for one that is skipped */
+	struct guess *then;
+};
+
+enum { GUESS_MAX_LEN = 32, PLACE_GUESSES = 128 };
+
 /* A key that an object may have.  Its first and last eight bytes settle most comparisons. */
 struct key {
 	uint64_t head, tail;
 	struct str name;
 	const struct place *place; /* NULL in a free entry of the hash table */
-	bool is_alias;
+	size_t slot; /* the place's, and whether it is raw, kept at hand */
+	bool raw, is_alias;
+	struct guess *after;
 };
 
 /* A value that a path leads to or through. */
@@ -75,6 +94,8 @@ struct place {
 	size_t slot; /* in the record */
 	struct key *keys; /* a hash table, or NULL */
 	size_t key_mask;
+	struct guess
+		*guesses; /* the first is for the first key; keys that are skipped share the rest */
 	struct place *child, *sibling; /* all places directly inside this one */
 	bool has_indexes;
 	const struct layout *each;

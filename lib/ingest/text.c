@@ -5,10 +5,25 @@
 #include "base/json_write.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "ingest/put.h"
 
 static bool is_python(const struct ingest *in)
 {
 	return !in->dialect->strict;
+}
+
+/* As buf_add_str(); see vector_put_short(). */
+ALWAYS_INLINE void add_short(struct ingest *in, struct str s)
+{
+	char *to;
+
+	if (s.len <= VECTOR_SHORT && (uintptr_t)s.p - in->roomy < in->roomy_len &&
+	    (to = buf_reserve(&in->text, VECTOR_SHORT))) {
+		in->text.len += s.len;
+		memcpy(to, s.p, VECTOR_SHORT);
+	} else {
+		buf_add_str(&in->text, s);
+	}
 }
 
 /* Up to 15 digits are always the shortest spelling, unless they end in a spare zero. */
@@ -42,7 +57,7 @@ static void add_number(struct ingest *in, const struct value *v)
 		buf_adds(&in->text, is_python(in) ? "0" : "-0.0");
 	else if (value_is(v, IS_INT) || is_spelled_shortest(v) ||
 		 (v->type == VALUE_HUGE && is_python(in)))
-		buf_add_str(&in->text, v->text);
+		add_short(in, v->text);
 	else if (is_python(in))
 		buf_add_double(&in->text, value_double(v));
 	else
@@ -76,7 +91,7 @@ static void add_string(struct ingest *in, struct str s)
 	if (is_python(in))
 		add_ascii_string(&in->text, s);
 	else if ((uintptr_t)s.p - (uintptr_t)payload.p < payload.len) /* so it had no escape */
-		buf_add(&in->text, s.p - 1, s.len + 2);
+		add_short(in, (struct str){ s.p - 1, s.len + 2 });
 	else
 		json_quote(&in->text, s);
 }
@@ -105,7 +120,7 @@ static void add_json(struct ingest *in, struct value *v)
 		}
 		buf_addc(&in->text, ']');
 	} else {
-		buf_add_str(&in->text, v->text);
+		add_short(in, v->text);
 	}
 }
 
@@ -157,6 +172,5 @@ void put_context(struct ingest *in, struct vector *keys, struct str context, str
 		to[context.len] = '.';
 		word_copy(to + context.len + 1, key);
 	}
-	vector_put_string(keys[1].items,
-			  v->type == VALUE_BOOL ? capitalized(v) : value_text(in, v));
+	put_string(in, keys[1].items, v->type == VALUE_BOOL ? capitalized(v) : value_text(in, v));
 }

@@ -216,7 +216,7 @@ static void put_measurements(struct ingest *in, struct vector *keys, struct valu
 			if (str_is(value_key(member), "value"))
 				number = member;
 		if (number && value_is(number, IS_NUMBER | IS_BOOL)) {
-			vector_put_string(keys[0].items, all.items[i].key);
+			put_string(in, keys[0].items, all.items[i].key);
 			vector_put_double(keys[1].items, value_double(number));
 		}
 	}
@@ -268,7 +268,7 @@ static void put_spans(struct ingest *in, struct value *m)
 	for (size_t i = 0; i < count; i++) {
 		if (count > 1)
 			expect(in, spans[i].op, IS_STRING, "[2].data.spans[].op");
-		vector_put_string(in->out[SPANS_OP].items, spans[i].op->text);
+		put_string(in, in->out[SPANS_OP].items, spans[i].op->text);
 		vector_put_uint(in->out[SPANS_GROUP].items, spans[i].group);
 		vector_put_double(in->out[SPANS_TIME].items, spans[i].time);
 		vector_put_default(in->out[SPANS_OLD_TIME].items);

@@ -81,6 +81,17 @@ struct ttl ttl_parse(const char *sql, const struct column *const *columns, size_
 	return type && type->kind == TYPE_UINT && type->size <= sizeof(uint32_t) ? ttl : none;
 }
 
+/* Whether a date or a time, in whole seconds, is no later than this. */
+static bool is_by(const struct vector *v, size_t row, int64_t second)
+{
+	if (v->kind == TYPE_DATETIME)
+		return (int64_t)vector_word(v, row) <= second;
+	if (v->kind == TYPE_DATE)
+		return vector_days(v, row) * SECONDS_A_DAY <= second;
+	return vector_signed(v, row) <
+	       (__int128)(second + 1) * (int64_t)word_powers_of_ten[v->type->precision];
+}
+
 size_t ttl_count(const struct ttl *ttl, const struct block *block, size_t first, int64_t now)
 {
 	const struct vector *times = &block->vectors[ttl->time_column];
@@ -90,8 +101,9 @@ size_t ttl_count(const struct ttl *ttl, const struct block *block, size_t first,
 	for (size_t row = first; ttl->seconds && row < block->rows; row++) {
 		int64_t count = ttl->has_count ? (int64_t)vector_word(counts, row) : 1;
 
-		if (!vector_is_null(times, row) && !(ttl->has_count && vector_is_null(counts, row)))
-			past += vector_seconds(times, row) + count * ttl->seconds <= now;
+		past += is_by(times, row, now - count * ttl->seconds) &&
+			!vector_is_null(times, row) &&
+			!(ttl->has_count && vector_is_null(counts, row));
 	}
 	return past;
 }

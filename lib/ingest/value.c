@@ -4,23 +4,31 @@
 
 #include "base/number.h"
 
-double value_double(const struct value *v)
+const double value_powers[] = { 1e0,  1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8, 1e9,
+				1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18 };
+
+/* The quotient has more than 64 bits, and its last one keeps any remainder, so it rounds right. */
+static double divide(uint64_t digits, unsigned scale)
 {
-	static const double powers[] = { 1e0,  1e1,  1e2,  1e3,	 1e4,  1e5,  1e6,  1e7,	 1e8, 1e9,
-					 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18 };
+	uint64_t power = (uint64_t)value_powers[scale];
+	unsigned __int128 wide = digits;
+	int shift = 64 + __builtin_clzll(digits);
+
+	wide <<= shift;
+	return ldexp((double)(wide / power | (wide % power != 0)), -shift);
+}
+
+double value_long_double(const struct value *v)
+{
 	double x = NAN;
 
-	if (!value_is(v, IS_NUMBER | IS_BOOL))
-		return 0;
-	/* Both operands are exact, so the quotient is rounded once. */
-	if (likely(v->scale != NO_SCALE && v->digits <= UINT64_C(1) << 53)) {
-		x = (double)(int64_t)v->digits / powers[v->scale];
-		return *v->text.p == '-' ? -x : x;
-	}
-	if (str_ends(v->text, "Infinity"))
-		return *v->text.p == '-' ? -INFINITY : INFINITY;
-	parse_double(v->text, &x);
-	return x;
+	if (v->scale != NO_SCALE)
+		x = divide(v->digits, v->scale);
+	else if (str_ends(v->text, "Infinity"))
+		x = INFINITY;
+	else
+		parse_double(v->text, &x);
+	return *v->text.p == '-' ? -fabs(x) : x;
 }
 
 bool value_is_truthy(const struct value *v)

@@ -75,8 +75,22 @@ static inline struct str value_key(const struct value *member)
 	return member[1].text;
 }
 
-/* A number or a boolean as a double; anything else is 0. */
-double value_double(const struct value *v);
+/* For value_double(): powers of ten, and the way of a number with many digits. */
+extern const double value_powers[];
+double value_long_double(const struct value *v);
+
+/* A number, correctly rounded, or a boolean; anything else is 0. */
+static inline double value_double(const struct value *v)
+{
+	double x;
+
+	if (!value_is(v, IS_NUMBER | IS_BOOL))
+		return 0;
+	if (unlikely(v->scale == NO_SCALE || v->digits > UINT64_C(1) << 53))
+		return value_long_double(v);
+	x = (double)(int64_t)v->digits / value_powers[v->scale]; /* both are exact */
+	return unlikely(*v->text.p == '-') ? -x : x;
+}
 
 /* False for nothing, false, zero, and an empty string, array or object. */
 bool value_is_truthy(const struct value *v);
