@@ -33,7 +33,7 @@ static const struct cli_tool tool = {
 };
 
 /*
- * Each connection takes a thread and up to three files.  The threads share a few heaps, which keep
+ * Each connection takes a thread and up to three files.  The threads share two heaps, which keep
  * enough memory for a large reply, while large bodies and trees go straight back to the system.
  */
 static void prepare_process(void)
@@ -44,7 +44,7 @@ static void prepare_process(void)
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
-	mallopt(M_ARENA_MAX, 4);
+	mallopt(M_ARENA_MAX, 2);
 	mallopt(M_MMAP_THRESHOLD, 512 << 10);
 	mallopt(M_TRIM_THRESHOLD, 4 << 20);
 	signal(SIGPIPE, SIG_IGN);

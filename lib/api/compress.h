@@ -1,4 +1,4 @@
-/* Replies in zstd.  Threads take turns at a few compressors, since each holds a megabyte. */
+/* Replies in zstd.  Threads take turns at two compressors, since each holds a megabyte. */
 #ifndef API_COMPRESS_H
 #define API_COMPRESS_H
 
@@ -14,7 +14,7 @@ struct compressors {
 		pthread_mutex_t lock;
 		ZSTD_CCtx *context; /* made on first use */
 		char in[64 << 10], out[64 << 10];
-	} items[4];
+	} items[2];
 };
 
 /* The struct must be zeroed first. */

@@ -12,9 +12,9 @@
 #include "run/wait.h"
 
 enum {
-	INTERVAL_MS = 3000,
+	INTERVAL_MS = 2000,
 	INSERT_MS = 5000,
-	MOST_PENDING = 3 << 20, /* bytes */
+	MOST_PENDING = 2 << 20, /* bytes */
 	LONGEST_TEXT = 16 << 10,
 	MOST_PROJECTS = 1000,
 };

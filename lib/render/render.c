@@ -1,6 +1,6 @@
 #include "render/format.h"
 
-enum { FLUSH_BYTES = 64 << 10 };
+enum { FLUSH_BYTES = 28 << 10 };
 
 const char *const format_names[] = { "table", "csv", "tsv", "json", "jsonl", "chart", NULL };
 

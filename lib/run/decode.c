@@ -169,7 +169,7 @@ static int read_line(struct decoder *d, struct str line, struct error *err)
 	return line.len ? read_other(d, line, err) : 0;
 }
 
-int decoder_feed(struct decoder *d, struct str piece, struct error *err)
+static int feed_slice(struct decoder *d, struct str piece, struct error *err)
 {
 	struct buf *input = &d->input;
 	size_t searched = input->len, done = 0;
@@ -191,6 +191,17 @@ int decoder_feed(struct decoder *d, struct str piece, struct error *err)
 	if (done)
 		buf_consume(input, done);
 	return 0;
+}
+
+/* A slice at a time, so that the copy stays small, and in the processor's cache. */
+int decoder_feed(struct decoder *d, struct str piece, struct error *err)
+{
+	enum { SLICE = 12 << 10 };
+
+	for (; piece.len > SLICE; piece = str_after(piece, SLICE))
+		if (feed_slice(d, (struct str){ piece.p, SLICE }, err) < 0)
+			return -1;
+	return feed_slice(d, piece, err);
 }
 
 int decoder_finish(struct decoder *d, struct error *err)

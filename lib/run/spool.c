@@ -87,12 +87,14 @@ static int move_to_file(struct spool *spool, struct error *err)
 
 static int keep_piece(struct spool *spool, struct str bytes, struct error *err)
 {
-	char *copy = buf_reserve(&spool->pieces, sizeof(bytes)) ? malloc(bytes.len) : NULL;
+	struct str *piece = (struct str *)buf_reserve(&spool->pieces, sizeof(*piece));
+	char *copy = piece ? malloc(bytes.len) : NULL;
 
 	if (!copy)
 		return error_oom(err);
-	bytes.p = memcpy(copy, bytes.p, bytes.len);
-	buf_add(&spool->pieces, &bytes, sizeof(bytes));
+	memcpy(copy, bytes.p, bytes.len);
+	*piece = (struct str){ copy, bytes.len };
+	spool->pieces.len += sizeof(*piece);
 	memory_used += bytes.len;
 	return 0;
 }

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-enum { SPOOL_MEMORY = 16 << 20, SPOOL_MAX_BYTES = 1 << 30 };
+enum { SPOOL_MEMORY = 12 << 20, SPOOL_MAX_BYTES = 1 << 30 };
 
 struct spool;
 

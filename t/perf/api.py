@@ -170,8 +170,9 @@ def overhead():
                     client.post(text)
                     times[client].append(time.perf_counter() - started)
             a, b = (statistics.median(times[client]) * 1000 for client in (api, direct))
+            calm = [statistics.quantiles(times[client], n=10)[0] for client in (api, direct)]
             print(f"{name}: {a:.2f} ms, against {b:.2f} ms straight to ClickHouse:"
-                  f" {100 * (a / b - 1):+.0f}%")
+                  f" {a / b - 1:+.0%} (the fastest tenth: {calm[0] / calm[1] - 1:+.0%})")
 
 
 def crowd():
