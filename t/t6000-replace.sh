@@ -32,7 +32,7 @@ test_expect_success 'a plan made before a replacement honours it, by leaving gro
 	snuba-query -o tsv -f early.plan >planned &&
 	snuba-query -o tsv -f "$(query_file)" >direct &&
 	test_cmp direct planned &&
-	ch "SELECT field FROM snuba_state FINAL WHERE key LIKE \$\$%flags%\$\$" >flags &&
+	ch "SELECT field FROM snuba_state FINAL WHERE NOT deleted AND key LIKE \$\$%flags%\$\$" >flags &&
 	test_has stale:4 flags &&
 	test_lacks final flags
 '
@@ -49,7 +49,7 @@ test_expect_success 'an excluded group stays hidden under FINAL, and after a tri
 	ch "SYSTEM START MERGES errors_local" &&
 	snuba-trim --quiet &&
 	test_prints "3:1 5:2" groups &&
-	test_prints hidden:6 ch "SELECT field FROM snuba_state FINAL WHERE key LIKE \$\$%flags%\$\$" &&
+	test_prints hidden:6 ch "SELECT field FROM snuba_state FINAL WHERE NOT deleted AND key LIKE \$\$%flags%\$\$" &&
 	ch "SYSTEM STOP MERGES errors_local"
 '
 

@@ -92,6 +92,7 @@ test_expect_success 'every table of a storage is covered' '
 '
 
 test_expect_success 'a delete that ClickHouse does not carry out is no success' '
+	ch "ALTER TABLE search_issues_local_v2 MODIFY SETTING deduplicate_merge_projection_mode = \$\$drop\$\$" &&
 	ch "ALTER TABLE search_issues_local_v2 ADD PROJECTION p (SELECT * ORDER BY group_id)" &&
 	delete 500 search_issues "{\"project_id\": [1]}" &&
 	ch "ALTER TABLE search_issues_local_v2 DROP PROJECTION p" &&
@@ -101,7 +102,8 @@ test_expect_success 'a delete that ClickHouse does not carry out is no success' 
 test_expect_success 'a backlog of mutations, or too many rows, is refused' '
 	ch "SYSTEM STOP MERGES search_issues_local_v2" &&
 	for n in 1 2 3 4 5 6; do
-		ch "ALTER TABLE search_issues_local_v2 DELETE WHERE project_id = 10$n" || return
+		ch "ALTER TABLE search_issues_local_v2 DELETE WHERE project_id = 10$n" \
+			"mutations_sync=0&alter_sync=0" || return
 	done &&
 	delete 503 search_issues "{\"project_id\": [1]}" &&
 	replied ".error.type == \"too_many_ongoing_mutations\"" &&

@@ -144,7 +144,7 @@ test_expect_success 'flags stay while replaced rows do, and go with them' '
 	ch "SYSTEM STOP MERGES errors_local" &&
 	{ events 1 3 1 && events 4 5 2 && merge 1 2 && replacement tombstone_events "event_ids: [id(1)]"; } |
 		snuba-consume --storage errors &&
-	flags="snuba_state FINAL WHERE key LIKE \$\$%flags%\$\$" &&
+	flags="snuba_state FINAL WHERE NOT deleted AND key LIKE \$\$%flags%\$\$" &&
 	test_expect_code 3 snuba-trim 2>err &&
 	test_prints 2 rows "$flags" &&
 	test_prints 2:4 groups &&

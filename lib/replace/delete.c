@@ -9,7 +9,7 @@
 #include "catalog/type.h"
 #include "replace/replacement.h"
 
-enum { MAX_MUTATIONS = 5 };
+enum { MAX_MUTATIONS = 5, TIMEOUT_MS = 300000 };
 
 struct victim {
 	const struct table *table;
@@ -182,6 +182,7 @@ static int remove_rows(struct deletion *d, const struct victim *victim, struct e
 		.settings = &wait_for_all,
 		.nsettings = 1,
 		.repeatable = true,
+		.timeout_ms = TIMEOUT_MS,
 	};
 
 	for (size_t i = 0; victim->rows && i < d->shards.count; i++)

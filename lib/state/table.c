@@ -188,7 +188,7 @@ static int table_read_flags(struct state *state, const char *name, struct ids pr
 	/* The record of the form comes along, which saves each query a round trip. */
 	buf_printf(&sql,
 		   "SELECT key, field, version, value FROM " STATE_TABLE " FINAL"
-		   " WHERE key = '" KEY_STORE "' OR startsWith(key, '" KEY_FLAGS "%s:')",
+		   " WHERE key = '" KEY_STORE "' OR NOT deleted AND startsWith(key, '" KEY_FLAGS "%s:')",
 		   name);
 	for (size_t i = 0; i < projects.len; i++)
 		buf_printf(&sql, "%s'" KEY_FLAGS "%s:%" PRIu64 "'", i ? ", " : " AND key IN (",
@@ -216,29 +216,40 @@ static int table_read_flags(struct state *state, const char *name, struct ids pr
 	return 0;
 }
 
-static int table_set_flags(struct state *state, const char *name, struct flags flags,
-			   struct error *err)
+static int insert_flags(struct state *state, const char *name, struct flags flags, bool deleted,
+			struct error *err)
 {
 	struct buf sql = BUF_INIT;
 
-	buf_adds(&sql, "INSERT INTO " STATE_TABLE " (key, field, version)"
-		       " SELECT (arrayJoin([");
+	buf_adds(&sql, "INSERT INTO " STATE_TABLE " (key, field, version, deleted) SELECT (arrayJoin([");
 	for (size_t i = 0; i < flags.count; i++) {
 		buf_adds(&sql, i ? ", (" : "(");
 		add_flag(&sql, name, &flags.items[i], "', '");
-		buf_addc(&sql, ')');
+		buf_printf(&sql, ", %" PRIu64 ")", flags.items[i].stamp);
 	}
-	buf_adds(&sql, "]) AS flag).1, flag.2, " NOW_US);
+	buf_printf(&sql, "]) AS flag).1, flag.2, %s, %d", deleted ? "flag.3" : NOW_US, deleted);
 	return change(state, &sql, NULL, err);
 }
 
-/* These rows are really removed: flags are many, and every query would pay for dead ones. */
+static int table_set_flags(struct state *state, const char *name, struct flags flags,
+			   struct error *err)
+{
+	return insert_flags(state, name, flags, false, err);
+}
+
+/*
+ * A deleted row with the stamp that was read beats that version, and no later one.  Flags are many,
+ * and every query would pay for the dead ones, so ClickHouse is then asked to remove them sometime.
+ */
 static int table_clear_flags(struct state *state, const char *name, struct flags flags,
 			     struct error *err)
 {
+	struct error harmless = ERROR_INIT;
 	struct buf sql = BUF_INIT;
 
-	buf_adds(&sql, "DELETE FROM " STATE_TABLE " WHERE version > 0 AND"
+	if (insert_flags(state, name, flags, true, err) < 0)
+		return -1;
+	buf_adds(&sql, "ALTER TABLE " STATE_TABLE " DELETE WHERE version > 0 AND"
 		       " version <= transform(concat(key, ' ', field), [");
 	for (size_t i = 0; i < flags.count; i++) {
 		buf_adds(&sql, i ? ", " : "");
@@ -246,8 +257,9 @@ static int table_clear_flags(struct state *state, const char *name, struct flags
 	}
 	for (size_t i = 0; i < flags.count; i++)
 		buf_printf(&sql, "%s%" PRIu64, i ? ", " : "], [", flags.items[i].stamp);
-	buf_adds(&sql, "], 0)");
-	return change(state, &sql, NULL, err);
+	buf_adds(&sql, "], 0) SETTINGS mutations_sync = 0, alter_sync = 0");
+	change(state, &sql, NULL, &harmless);
+	return 0;
 }
 
 const struct store table_store = {

@@ -10,8 +10,8 @@
 #include "catalog/storage.h"
 #include "trim/survey.h"
 
-/* The aim is a little under the budget, so that an error in the estimate does not leave it over. */
-#define AIM 0.95
+/* Each round aims this much further under the budget, as the last one's estimate was too low. */
+#define MARGIN 0.05
 #define PRECISION 0.005
 enum { SPLITS = 256 };
 
@@ -201,7 +201,7 @@ static int fit(struct trim *trim, const struct budget *budget, const struct stoc
 	room = (double)budget->bytes - spared;
 	if (movable <= room)
 		return 0;
-	if (room > 0 && find_cutoff(trim, pieces, room * AIM, &cutoff, err) < 0)
+	if (room > 0 && find_cutoff(trim, pieces, room * (1 - MARGIN * (trim->round + 1)), &cutoff, err) < 0)
 		return -1;
 	if (!cutoff)
 		give_up(trim, budget, spared);

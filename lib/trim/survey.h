@@ -43,6 +43,7 @@ struct trim {
 	struct buf sql;
 	struct stock *stocks;
 	size_t nstocks;
+	int round; /* of surveying and cutting, from 0 */
 	bool *hopeless; /* for each budget: it cannot be kept, and that has been reported */
 };
 

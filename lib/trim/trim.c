@@ -3,7 +3,7 @@
 #include "base/sql.h"
 #include "trim/survey.h"
 
-enum { MAX_ROUNDS = 5, NOTHING_TO_MERGE = 388 };
+enum { MAX_ROUNDS = 10, NOTHING_TO_MERGE = 388 };
 
 /*
  * Parts that hold only doomed rows are dropped, which is quick.  Whole partitions never are: a row
@@ -114,7 +114,7 @@ static void trim_holding(struct trim *trim, const struct holding *holding, struc
 }
 
 /* Returns 1 if the budgets need another look, because the sizes after a cut were estimates. */
-static int trim_round(struct trim *trim, bool first, struct error *err)
+static int trim_round(struct trim *trim, struct error *err)
 {
 	const struct flagged *flagged = NULL;
 	struct outcome outcome = { 0 };
@@ -122,7 +122,7 @@ static int trim_round(struct trim *trim, bool first, struct error *err)
 
 	if (trim_survey(trim, err) < 0 || trim_fit_budgets(trim, err) < 0)
 		return -1;
-	if (first && !(flagged = trim_find_replaced(trim, &trouble)))
+	if (!trim->round && !(flagged = trim_find_replaced(trim, &trouble)))
 		trim->options->failed(trim->options->arg, &trouble);
 	for (EACH(stock, trim->stocks, trim->nstocks))
 		for (EACH(holding, stock->holdings, stock->nholdings))
@@ -144,8 +144,8 @@ int trim_run(struct catalog *catalog, struct clickhouse *db, struct state *state
 	trim.hopeless = ARENA_ARRAY(&trim.arena, bool, options->nbudgets + 1);
 	if (!trim.hopeless)
 		again = error_oom(err);
-	for (int round = 0; again > 0 && round < MAX_ROUNDS; round++)
-		again = trim_round(&trim, !round, err);
+	for (; again > 0 && trim.round < MAX_ROUNDS; trim.round++)
+		again = trim_round(&trim, err);
 	if (again > 0)
 		again = error_set(err, ST_REJECTED,
 				  "the data may still be over its budget after %d cuts",
