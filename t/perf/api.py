@@ -221,5 +221,6 @@ def main(home):
         output("snuba-engine", "stop")
 
 
-with tempfile.TemporaryDirectory() as directory:
-    main(directory)
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as directory:
+        main(directory)
