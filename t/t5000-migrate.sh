@@ -52,7 +52,7 @@ test_expect_success SHARED 'the tables are those of upstream' '
 
 test_expect_success SHARED 'every migration of upstream is recorded as completed' '
 	zcat "$SNUBA_SHARED/conformance/tables.sql.gz" |
-		sed -n "/^(.test_migration/!s/^(.\([a-z_]*\)., .\([a-z0-9_]*\).*/\1 \2/p" |
+		sed -n "s/^(.\([a-z_]*\)., .\([a-z0-9_]*\).*/\1 \2/p" |
 		LC_ALL=C sort >expected &&
 	ch "SELECT group || char(32) || migration_id FROM migrations_local FINAL WHERE status = 0" |
 		LC_ALL=C sort >actual &&
@@ -143,7 +143,7 @@ test_expect_success 'on a server in another zone, times are declared in UTC' '
 	export SNUBA_ENGINE_TIMEZONE &&
 	use_engine_as_server &&
 	migrate_cleanly &&
-	schema | grep "^CREATE TABLE" | grep -oE "DateTime(64)?[^)]*" >types &&
+	schema | grep "^CREATE TABLE" | grep -oE "\bDateTime(64)?[^)]*" >types &&
 	test_must_fail grep -v Zulu types &&
 	ch "INSERT INTO outcomes_raw_local (timestamp) VALUES (86400 * 25000 + 1)" &&
 	test_prints 0 ch "SELECT toUInt32(timestamp) % 86400 FROM outcomes_daily_local_v2"

@@ -103,7 +103,7 @@ test_expect_success 'a change of view, killed at each statement' '
 	test_must_fail insert_batch >out &&
 	test_has TOO_MANY_PARTS out &&
 	test_expect_code 1 snuba-migrate check >out &&
-	test_has "events_local: inserts are still paused by a run that was cut short" out &&
+	test_has "events_local: inserts are paused" out &&
 	migrate_cleanly
 '
 

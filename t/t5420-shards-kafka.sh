@@ -17,12 +17,16 @@ restart_clickhouse() {
 	on "cluster/shard$shard" kill_engine && use_two_shards
 }
 
+broker_lists() {
+	kcat -b "$DEFAULT_BROKERS" -L >list && test "$(grep -c '^  topic ' list)" = "$1"
+}
+
 test_expect_success 'topics creates each topic once' '
 	start_kafka &&
 	snuba-migrate topics --partitions 2 >out &&
 	snuba-migrate topics --partitions 2 --offline | sed "s/^/created /" >expected &&
 	test_cmp expected out &&
-	kcat -b "$DEFAULT_BROKERS" -L >list &&
+	test_eventually 60 broker_lists "$(wc -l <out)" &&
 	test_has "topic \"events\" with 2 partitions" list &&
 	test_has "topic \"snuba-commit-log\" with 1 partitions" list &&
 	test_has "topic \"ingest-sessions\"" list &&

@@ -57,8 +57,7 @@ static int read_nodes(struct reader *r, struct cluster *c, const struct node *no
 		return node_error(node, r->err, "a cluster needs either \"node\" or \"shards\"");
 	if (address && add_node(r, c, node, address) < 0)
 		return -1;
-	NODE_EACH(shard, shards)
-	{
+	NODE_EACH (shard, shards) {
 		struct words replicas = { 0 };
 
 		if (node_read_value(r->arena, shard,
@@ -238,8 +237,7 @@ static int read_sliced_set(struct reader *r, const struct node *node)
 
 	if (!placement || node_expect(node, NODE_MAP, r->err) < 0)
 		return -1;
-	NODE_EACH(slice, node)
-	{
+	NODE_EACH (slice, node) {
 		if (read_slice(r, placement, slice, taken) < 0)
 			return -1;
 	}
@@ -272,13 +270,11 @@ static int read_file(struct reader *r, const char *path)
 	r->clusters->list = ARENA_ARRAY(r->arena, struct cluster, list->count);
 	if (!r->clusters->list)
 		return error_oom(r->err);
-	NODE_EACH(cluster, list)
-	{
+	NODE_EACH (cluster, list) {
 		if (read_cluster(r, cluster) < 0)
 			return -1;
 	}
-	NODE_EACH(set, slices)
-	{
+	NODE_EACH (set, slices) {
 		if (read_sliced_set(r, set) < 0)
 			return -1;
 	}

@@ -14,8 +14,7 @@ static const struct node *rejoin(struct table_reader *r, const struct node *list
 	*joined = *list;
 	joined->items = NULL;
 	joined->count = 0;
-	NODE_EACH(item, list)
-	{
+	NODE_EACH (item, list) {
 		if (last && last->line == item->line && last->text && item->text &&
 		    !sql_is_whole(str_from(last->text)))
 			last->text = arena_printf(r->arena, "%s, %s", last->text, item->text);
@@ -35,8 +34,7 @@ int table_read_sql(struct table_reader *r, const struct node *node, const char *
 		node = rejoin(r, node);
 	else if (!(text = template_expand(r->arena, node, r->let, r->err)))
 		return -1;
-	NODE_EACH(item, node)
-	{
+	NODE_EACH (item, node) {
 		const char *part = template_expand(r->arena, item, r->let, r->err);
 
 		if (!part)
@@ -65,8 +63,7 @@ static const struct node *inherit(struct table_reader *r, const struct node *doc
 	}
 	shared = (struct node){ NODE_MAP,
 				.items = ARENA_ARRAY(r->arena, struct node, base->node->count) };
-	NODE_EACH(item, base->node)
-	{
+	NODE_EACH (item, base->node) {
 		if (shared.items && !words_have((struct words){ own, ARRAY_SIZE(own) }, item->key))
 			shared.items[shared.count++] = *item;
 	}
@@ -176,8 +173,7 @@ static int read_keys(struct table_reader *r)
 static int read_each(struct table_reader *r, const struct node *parent,
 		     int (*read)(struct table_reader *, const struct node *))
 {
-	NODE_EACH(item, parent)
-	{
+	NODE_EACH (item, parent) {
 		if (read(r, item) < 0)
 			return -1;
 	}

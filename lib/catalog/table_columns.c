@@ -193,8 +193,7 @@ int table_read_columns(struct table_reader *r, const struct node *columns)
 {
 	if (columns->kind == NODE_SCALAR)
 		return node_expect(columns, NODE_LIST, r->err);
-	NODE_EACH(item, columns)
-	{
+	NODE_EACH (item, columns) {
 		if (read_item(r, item) < 0)
 			return -1;
 	}

@@ -47,8 +47,7 @@ static int expand_variable(struct expansion *x, struct str *rest, const uint64_t
 		buf_add_u64(&x->out, *n);
 		return 0;
 	}
-	NODE_EACH(value, x->let)
-	{
+	NODE_EACH (value, x->let) {
 		if (value->text && str_is(name, value->key)) {
 			buf_adds(&x->out, value->text);
 			return 0;

@@ -146,9 +146,9 @@ static const char *without_pinned_zone(struct planner *p, struct str type)
 
 bool same_type(struct planner *p, const char *wanted, struct str found)
 {
-	return str_is(found, wanted) ||
-	       same_respelled(p, "toTypeName(defaultValueOfTypeName(", "", without_pinned_zone(p, str_from(wanted)),
-			      str_from(without_pinned_zone(p, found)));
+	return str_is(found, wanted) || same_respelled(p, "toTypeName(defaultValueOfTypeName(", "",
+						       without_pinned_zone(p, str_from(wanted)),
+						       str_from(without_pinned_zone(p, found)));
 }
 
 /* The server fills in the parameter that a codec was not given. */

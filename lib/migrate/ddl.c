@@ -24,7 +24,8 @@ const char *ddl_type(struct planner *p, const struct column *column)
 		buf_add(&out, start, rest.p - start);
 		if (str_is(token, "DateTime") && !str_starts(rest, "(")) {
 			buf_adds(&out, "(" PINNED_ZONE ")");
-		} else if (str_is(token, "DateTime64") && sql_group(&after, &args) && !str_ends(args, "'")) {
+		} else if (str_is(token, "DateTime64") && sql_group(&after, &args) &&
+			   !str_ends(args, "'")) {
 			buf_printf(&out, "(%.*s, " PINNED_ZONE ")", STR_ARG(args));
 			rest = after;
 		}

@@ -25,6 +25,29 @@ static const char *with_name_replaced(struct planner *p, const char *sql, const 
 	return text_from(p, &out);
 }
 
+static bool feeds_views(struct planner *p)
+{
+	const struct tables *tables = &p->all->tables;
+
+	for (size_t i = 0; i < tables->count; i++)
+		for (size_t j = 0; j < tables->items[i]->nviews; j++)
+			if (!strcmp(tables->items[i]->views[j].source, p->table->local_name))
+				return true;
+	return false;
+}
+
+/* A rename breaks the views that read the table, so inserts wait until those have been replaced. */
+static void add_rename(struct planner *p, const char *what, const char *table, const char *sql)
+{
+	struct change *change = add_change(p, PHASE_FIRST_STEPS, p->table->local_name, what, sql);
+
+	if (feeds_views(p)) {
+		change->sql[0] = pause_statement(p, table);
+		change->sql[1] = sql;
+		pause_inserts(p, p->table->local_name);
+	}
+}
+
 static void rename_column(struct planner *p, const char *what, const char *from, const char *to)
 {
 	const char *table = p->table->local_name;
@@ -39,7 +62,7 @@ static void rename_column(struct planner *p, const char *what, const char *from,
 				text(p, "%s, but both %s and %s exist; drop one", what, from, to));
 		return;
 	}
-	add_change(p, PHASE_FIRST_STEPS, table, what,
+	add_rename(p, what, table,
 		   ddl_alter(p, "RENAME COLUMN IF EXISTS %s TO %s", quoted_name(p, from),
 			     quoted_name(p, to)));
 	map_put(&p->found, p->arena, str_from(table),
@@ -58,22 +81,26 @@ static void rename_table(struct planner *p, const char *what, const char *from)
 			     text(p, "%s, but both %s and %s exist; drop one", what, from, to));
 		return;
 	}
-	add_change(p, PHASE_FIRST_STEPS, to, what,
-		   text(p, "RENAME TABLE IF EXISTS %s TO %s", quoted_name(p, from),
-			quoted_name(p, to)));
 	map_put(&p->found, p->arena, str_from(to), found);
 	map_put(&p->found, p->arena, str_from(from), NULL);
+	add_rename(p, what, from,
+		   text(p, "RENAME TABLE IF EXISTS %s TO %s", quoted_name(p, from),
+			quoted_name(p, to)));
+}
+
+static const char *undoing(struct planner *p, const char *now)
+{
+	return text(p, "the name %s comes from a step that has left the catalog", now);
 }
 
 static void undo_renames(struct planner *p)
 {
 	const struct table *t = p->table;
 	const struct ledger *ledger = &p->all->ledger;
-	const char *what = "a rename has left the catalog";
 	const char *now = ledger_renamed(ledger, t->local_name, "");
 
 	if (now && !found_shape(p, t->local_name))
-		rename_table(p, what, now);
+		rename_table(p, undoing(p, now), now);
 	for (size_t i = 0; ledger->renames.count && i < t->ncolumns; i++) {
 		const struct shape *found = found_shape(p, t->local_name);
 		const char *name = t->columns[i].name;
@@ -81,7 +108,7 @@ static void undo_renames(struct planner *p)
 		now = ledger_renamed(ledger, t->local_name, name);
 		if (now && found && !table_column(t, now) &&
 		    !map_get(&found->columns, str_from(name)))
-			rename_column(p, what, now, name);
+			rename_column(p, undoing(p, now), now, name);
 	}
 }
 
@@ -105,7 +132,6 @@ static bool has_work(struct planner *p, const struct table_step *step)
 static void run_sql(struct planner *p, const char *what, const struct table_step *step)
 {
 	const struct cluster *cluster = p->site->cluster;
-	const struct shape *found = found_shape(p, p->table->local_name);
 	bool shared = p->table->unsharded && cluster->replicated;
 	const char *record = text(p, "%s/%s/%s/%u", p->table->name, step->name, cluster->name,
 				  p->site->node->shard + 1);
@@ -117,7 +143,7 @@ static void run_sql(struct planner *p, const char *what, const struct table_step
 	change = add_change(p, step->first ? PHASE_FIRST_STEPS : PHASE_LAST_STEPS,
 			    p->table->local_name, what, has_work(p, step) ? step->sql : NULL);
 	change->step = record;
-	if (step->destroys && change->sql[0] && (found || step->if_table))
+	if (step->destroys && change->sql[0])
 		change->risk = RISK_DESTROYS;
 }
 

@@ -94,7 +94,7 @@ static void diff_view(struct planner *p, const struct table_view *view)
 	else if (!feeds_table(p, old) || !same_select(p, view->select, old->select))
 		what = "the view differs";
 	else if (is_paused(found_shape(p, view->source)))
-		what = "the view may be half changed";
+		what = "the view is unsure while its source is paused";
 	if (what) {
 		replace(p, old, view, what);
 		pause_inserts(p, view->source);

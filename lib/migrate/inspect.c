@@ -91,17 +91,18 @@ static void check_cluster(struct planner *p)
 static void read_abilities(struct planner *p, const char *database)
 {
 	struct ch_rows rows;
-	const char *sql = text(p,
-			       "SELECT (SELECT count() FROM system.databases WHERE name = %s), "
-			       "(SELECT count() FROM system.merge_tree_settings WHERE name = '%s'), "
- "NOT match(serverTimezone(), '^(Etc/)?(UTC|UCT|Universal|Zulu|GMT)$')",
-			       database, DIMENSIONS_SETTING);
+	const char *sql =
+		text(p,
+		     "SELECT (SELECT count() FROM system.databases WHERE name = %s), "
+		     "(SELECT count() FROM system.merge_tree_settings WHERE name = '%s'), "
+		     "NOT match(serverTimezone(), '^(Etc/)?(UTC|UCT|Universal|Zulu|GMT)$')",
+		     database, DIMENSIONS_SETTING);
 
 	if (!inspect_rows(p, sql, &rows) || !rows.count)
 		return;
 	p->has_database = ch_cell_u64(&rows, 0, 0);
 	p->guards_dimensions = ch_cell_u64(&rows, 0, 1);
-p->in_other_zone = ch_cell_u64(&rows, 0, 2);
+	p->in_other_zone = ch_cell_u64(&rows, 0, 2);
 }
 
 void inspect_node(struct planner *p)

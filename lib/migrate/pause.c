@@ -14,6 +14,12 @@ bool is_paused(const struct shape *found)
 	return limit && str_is(*limit, "0");
 }
 
+const char *pause_statement(struct planner *p, const char *table)
+{
+	return text(p, "ALTER TABLE %s MODIFY SETTING " PAUSE_SETTING " = 0",
+		    quoted_name(p, table));
+}
+
 void pause_inserts(struct planner *p, const char *source)
 {
 	const struct shape *found = found_shape(p, source);
@@ -29,16 +35,15 @@ void pause_inserts(struct planner *p, const char *source)
 
 	/* These belong to no table, so that no table's trouble holds them back. */
 	change = add_change(p, PHASE_PAUSE, source, "inserts pause while its views change",
-			    text(p, "%s MODIFY SETTING " PAUSE_SETTING " = 0", alter));
+			    pause_statement(p, source));
 	change->risk = RISK_INCIDENTAL;
 	change->table = NULL;
-	change =
-		add_change(p, PHASE_RESUME, source,
-			   is_paused(found) ? "inserts are still paused by a run that was cut short"
-					    : "inserts resume",
-			   limit ? text(p, "%s MODIFY SETTING " PAUSE_SETTING " = %.*s", alter,
-					STR_ARG(*limit))
-				 : text(p, "%s RESET SETTING " PAUSE_SETTING, alter));
+	change = add_change(p, PHASE_RESUME, source,
+			    is_paused(found) ? "inserts are paused until its views are done"
+					     : "inserts resume",
+			    limit ? text(p, "%s MODIFY SETTING " PAUSE_SETTING " = %.*s", alter,
+					 STR_ARG(*limit))
+				  : text(p, "%s RESET SETTING " PAUSE_SETTING, alter));
 	change->risk = is_paused(found) ? RISK_NONE : RISK_INCIDENTAL;
 	change->table = NULL;
 }

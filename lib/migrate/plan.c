@@ -60,18 +60,15 @@ static int read_records(struct survey *all, struct planner *planners)
 {
 	const struct table *log = catalog_table(all->catalog, "migrations", all->err);
 	struct planner *home = planners;
-	bool has_state = false;
 
 	if (!log)
 		return -1;
 	while (!placement_holds(all, home->site->cluster, log->storage_set))
 		home++;
 	diff_upstream_log(home, home->site->cluster->nnodes, log);
-	for (size_t i = 0; i < home->site->cluster->nnodes; i++)
-		has_state |= found_shape(&home[i], STATE_TABLE) != NULL;
 	if (all->failed)
 		return -1;
-	return has_state ? ledger_read(&all->ledger, all->state, all->err) : 0;
+	return all->state ? ledger_read(&all->ledger, all->state, all->err) : 0;
 }
 
 static bool is_written_here(struct planner *p, const struct table *table)

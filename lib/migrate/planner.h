@@ -41,7 +41,7 @@ struct planner {
 	bool has_database;
 	struct map paused; /* the tables that this plan pauses */
 	bool in_other_zone; /* its clock is not UTC */
-bool guards_dimensions; /* it knows DIMENSIONS_SETTING */
+	bool guards_dimensions; /* it knows DIMENSIONS_SETTING */
 };
 
 /* Newer servers need this for some of upstream's tables, and older ones do not know it. */
@@ -119,7 +119,8 @@ void diff_views(struct planner *p);
 /* pause.c.  Inserts into a table are turned away while the views that read it are changed. */
 #define PAUSE_SETTING "max_parts_in_total"
 bool is_paused(const struct shape *found);
-void pause_inserts(struct planner *p, const char *source);
+const char *pause_statement(struct planner *p, const char *table);
+void pause_inserts(struct planner *p, const char *source); /* and resume them afterwards */
 
 /* upstream.c, for the nodes of the cluster that holds upstream's log of migrations. */
 void diff_upstream_log(struct planner *nodes, size_t nnodes, const struct table *log);

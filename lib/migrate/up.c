@@ -33,15 +33,20 @@ static bool is_allowed(const struct run *run, const struct change *change)
 		(change->risk == RISK_DESTROYS || change->risk == RISK_LEFTOVER));
 }
 
-/* Whether a change that cannot be made keeps this one from being made. */
+/*
+ * Whether a change that cannot be made keeps another from being made.  Within a table, a first step
+ * holds back all that follows it.  Anything else holds back only last steps and what destroys.
+ */
 static bool holds_back(const struct change *stuck, const struct change *change)
 {
 	if (change->phase == PHASE_UPSTREAM_LOG)
 		return true;
-	if (!change->table || stuck->table != change->table ||
-	    (stuck->phase > change->phase && change->phase < PHASE_TABLES))
+	if (!change->table || stuck->table != change->table)
 		return false;
-	return stuck->phase == PHASE_FIRST_STEPS || change->step || change->risk != RISK_NONE;
+	if (stuck->phase == PHASE_FIRST_STEPS)
+		return stuck < change;
+	return change->phase == PHASE_LAST_STEPS ||
+	       (change->phase != PHASE_FIRST_STEPS && change->risk != RISK_NONE);
 }
 
 static struct str identity(const struct run *run, const struct change *change)
@@ -103,8 +108,7 @@ static int make_change(struct run *run, const struct change *change)
 	return 0;
 }
 
-/* Stop after the first steps, if there are any: the rest was planned without knowing their effect.
- */
+/* Stop after any first steps: the rest was planned without knowing their effect. */
 static int make_changes(struct run *run, enum change_phase last)
 {
 	const struct migration *m = run->survey.migration;
@@ -148,8 +152,7 @@ static int converge(struct run *run)
 		return -1;
 	stamp_remove(run->db);
 	for (;;) {
-		/* What we are about to make is claimed first, or a kill could leave it unclaimed.
-		 */
+		/* Claim what we will make beforehand, or a kill could leave it unclaimed. */
 		if (look(run) < 0 || (ledger_is_stale(&run->survey.ledger) &&
 				      ledger_write(&run->survey.ledger, run->state, run->err) < 0))
 			return -1;

@@ -316,6 +316,12 @@ static const char *const system_ids[] = {
 	NULL,
 };
 
+static const char *const test_migration_ids[] = {
+	"0001_create_test_table",
+	"0002_add_test_col",
+	NULL,
+};
+
 static const char *const transactions_ids[] = {
 	"0001_transactions",
 	"0002_transactions_onpremise_fix_orderby_and_partitionby",
@@ -358,11 +364,12 @@ const struct upstream_group upstream_groups[] = {
 	{ "replays", replays_ids },
 	{ "search_issues", search_issues_ids },
 	{ "system", system_ids },
+	{ "test_migration", test_migration_ids },
 	{ "transactions", transactions_ids },
 	{ "metrics_summaries" },
 	{ "sessions" },
 	{ "spans" },
 	{ "spans_experimental" },
-	{ "test_migration" },
+
 	{ 0 },
 };
