@@ -57,6 +57,8 @@ int main(int argc, char **argv)
 	    (inserter.state = state_open(inserter.db, &err)))
 		for (size_t i = 0; !err.status && (i < files.count || !i); i++)
 			insert_file(files.count ? files.items[i] : "-", &err);
+	if (!err.status)
+		inserter_finish(&inserter, &err);
 	if (inserter.skipped)
 		cli_note("skipped %" PRIu64 " of %" PRIu64 " batches, which were in already",
 			 inserter.skipped, inserter.stored + inserter.skipped + inserter.refused);

@@ -129,11 +129,14 @@ static int open_replacer(struct delivery *d, const struct storage *storage, stru
 /* The replacer checks them as they are queued, so this comes before the rejects are sent. */
 static enum outcome queue_replacements(struct delivery *d, struct parcel *parcel, struct error *err)
 {
-	if (!parcel->replacements.count || !parcel->rules.ends_at_replacements)
-		return OUTCOME_DELIVERED;
-	if (!d->replacer && open_replacer(d, parcel->route->storage, err) < 0)
+	const struct storage *storage = parcel->route->storage;
+	size_t count = parcel->rules.ends_at_replacements ? parcel->replacements.count : 0;
+	/* Even with none to apply, finishing lifts the old flags that would hide the new rows. */
+	bool lifts = !d->options->kafka && d->options->state && storage && storage->replacements;
+
+	if (!d->replacer && (count || lifts) && open_replacer(d, storage, err) < 0)
 		return OUTCOME_FAILED;
-	for (size_t i = 0; i < parcel->replacements.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		struct kept *kept = &parcel->replacements.items[i];
 
 		if (replacer_add(d->replacer, &kept->reading.message, err) == 0)

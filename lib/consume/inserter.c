@@ -10,6 +10,7 @@
 #include "batch/batch.h"
 #include "consume/intent.h"
 #include "consume/target.h"
+#include "replace/replace.h"
 
 enum { READ_BYTES = 1 << 20, RETRY_MS = 1000 };
 
@@ -124,6 +125,23 @@ int inserter_read(struct inserter *in, int fd, const char *name, struct error *e
 			in->progress(in);
 	}
 	return 0;
+}
+
+int inserter_finish(struct inserter *in, struct error *err)
+{
+	int result = 0;
+
+	for (size_t i = 0; !result && in->stored && i < in->checked.count; i++) {
+		const struct storage *storage = in->checked.entries[i].value;
+		struct replacer *replacer;
+
+		if (!storage->replacements)
+			continue;
+		replacer = replacer_open(in->db, in->state, storage, err);
+		result = replacer ? replacer_finish(replacer, err) : -1;
+		replacer_close(replacer);
+	}
+	return result;
 }
 
 void inserter_release(struct inserter *in)

@@ -32,6 +32,9 @@ struct inserter {
  */
 int inserter_read(struct inserter *inserter, int fd, const char *name, struct error *err);
 
+/* After the last file: lift the flags of earlier replacements, which would hide the new rows. */
+int inserter_finish(struct inserter *inserter, struct error *err);
+
 void inserter_release(struct inserter *inserter);
 
 #endif

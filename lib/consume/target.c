@@ -57,7 +57,8 @@ static int check_table(struct ch *ch, const char *table, int depth, struct arena
 		"  (SELECT mapFromArrays(groupArray(name), groupArray(value)) FROM system.merge_tree_settings"
 		"   WHERE name LIKE '%replicated_deduplication_window') AS defaults"
 		" SELECT engine LIKE '%MergeTree' AND engine NOT LIKE 'Shared%', notEmpty(dependencies_table),"
-		"  coalesce(nullIf(extract(engine_full, '\\\\b' || key || ' = .?([0-9]+)'), ''), defaults[key])"
+		"  coalesce(nullIf(extract(replaceOne(engine_full, ' ' || key || ' = ', '@@'),"
+		"   '@@[^0-9]?([0-9]+)'), ''), defaults[key])"
 		" FROM system.tables WHERE database = currentDatabase() AND name = {table:String}";
 	enum { STORES, HAS_VIEWS, WINDOW };
 	struct ch_rows found, views = { 0 };
