@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # sharness expands the tests
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads their variables
 
 test_description='snuba-migrate can be killed anywhere, and run twice at once'
 
@@ -69,7 +69,7 @@ kill_in_turn() {
 
 test_expect_success 'a first install, killed at some statements' '
 	use_engine_as_server &&
-	kill_in_turn before_install 20
+	kill_in_turn before_install 30
 '
 
 test_expect_success LONG 'a first install, killed at each statement' '

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # sharness expands the tests
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads their variables
 
 test_description='snuba-migrate takes over a database that upstream made'
 
@@ -7,7 +7,9 @@ test_description='snuba-migrate takes over a database that upstream made'
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 . "$SNUBA_SOURCE/t/lib-migrate.sh"
 
+. "$SNUBA_SOURCE/t/lib-consume.sh"
 test_need_shared
+test -z "${SNUBA_TEST_UPSTREAM-}" || test_set_prereq UPSTREAM
 
 record() {
 	ch "INSERT INTO migrations_local VALUES ('$1', '$2', now(), '$3', $4)"
@@ -15,8 +17,12 @@ record() {
 
 test_expect_success 'set up as upstream left it' '
 	mkdir -p home/engine.d &&
-	echo "<clickhouse><merge_tree><allow_dimensions_outside_sorting_key>1" \
-		"</allow_dimensions_outside_sorting_key></merge_tree></clickhouse>" | tr -d " " >home/engine.d/old.xml &&
+	cat >home/engine.d/upstream.xml <<-\EOF &&
+	<clickhouse>
+	<http_handlers replace="replace"><defaults/></http_handlers>
+	<merge_tree><allow_dimensions_outside_sorting_key>1</allow_dimensions_outside_sorting_key></merge_tree>
+	</clickhouse>
+	EOF
 	use_engine_as_server &&
 	zcat "$SNUBA_SHARED/conformance/tables.sql.gz" |
 		awk -v RS=";\n\n" "{ print >sprintf(\"statement%03d\", NR) }" &&
@@ -58,6 +64,20 @@ test_expect_success 'a migration that upstream left stuck is finished, with no v
 	test_prints 0 ch "SELECT count() FROM migrations_local FINAL WHERE status = 1" &&
 	ch "INSERT INTO outcomes_raw_local (timestamp) VALUES (now())" &&
 	test_prints 1 ch "SELECT sum(times_seen) FROM outcomes_hourly_local"
+'
+
+test_expect_success UPSTREAM 'upstream finds nothing to do on a database that we made' '
+	ch "DROP DATABASE snuba SYNC" &&
+	migrate_cleanly &&
+	schema >before &&
+	export REDIS_PORT=$(free_port) &&
+	start redis redis-server --bind 127.0.0.1 --port $REDIS_PORT --save "" &&
+	"$SNUBA_TEST_UPSTREAM" migrations migrate --force &&
+	"$SNUBA_TEST_UPSTREAM" migrations list >list &&
+	test_has "[X]  0001_migrations" list &&
+	test_lacks "[ ]" list &&
+	schema >after &&
+	test_cmp before after
 '
 
 test_done

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # sharness expands the tests
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads their variables
 
 test_description='two shards give the answers that were recorded on one node'
 
@@ -10,7 +10,7 @@ test_description='two shards give the answers that were recorded on one node'
 test_need_shared
 . "$SNUBA_SOURCE/t/lib-api.sh"
 
-test_have_prereq LONG || : "${SNUBA_TEST_FILES:=gen-[dgo]*}"
+test_have_prereq LONG || : "${SNUBA_TEST_FILES:=gen-[go]*}"
 
 test_expect_success 'set up' '
 	use_two_shards &&

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # sharness expands the tests
+# shellcheck disable=SC2016,SC2034 # sharness expands the tests, and reads their variables
 
 test_description='the tables and the queries work on an older ClickHouse, such as 25.8'
 

@@ -123,6 +123,6 @@ const char *pause_statement(struct planner *p, const char *table);
 void pause_inserts(struct planner *p, const char *source); /* and resume them afterwards */
 
 /* upstream.c, for the nodes of the cluster that holds upstream's log of migrations. */
-void diff_upstream_log(struct planner *nodes, size_t nnodes, const struct table *log);
+void diff_upstream_log(struct planner *nodes, size_t nnodes, const struct table *t);
 
 #endif
