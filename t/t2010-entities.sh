@@ -120,7 +120,7 @@ test_expect_success "Snuba's documented form loads" '
 	EOF
 	plans "MATCH (receipts) SELECT uniq(receipt) AS n BY time, kind, t[city] WHERE shop_id = 1" \
 		"toStartOfHour(at, " --since 1h --dataset shop &&
-	test_has "'\''it\\'\''s'\'' AS _snuba_kind, town AS" sql &&
+	grep "it\\\\.s. AS _snuba_kind, town AS" sql &&
 	test_has "ifNull(uniq(replaceAll(toString(receipt)" sql &&
 	test_has "AND void = 0" sql &&
 	refuses 1 "MATCH (receipts) SELECT at WHERE shop_id = 1" "needs a range for \"at\"" &&

@@ -36,8 +36,7 @@ static int merge(struct arena *arena, struct node *into, const struct node *more
 		*into = *more;
 		return 0;
 	}
-	NODE_EACH(item, more)
-	{
+	NODE_EACH (item, more) {
 		const struct node *old = item->key ? node_get(into, item->key) : NULL;
 		struct node merged = old ? *old : *item;
 		const struct node *whole;
@@ -77,8 +76,7 @@ static int argument(const struct use *u, struct str name, struct node *value)
 	if (given->kind != NODE_MAP || !given->count || given->items[0].kind != NODE_NULL)
 		return 0;
 	*value = (struct node){ NODE_LIST, .file = given->file, .line = given->line };
-	NODE_EACH(member, given)
-	{
+	NODE_EACH (member, given) {
 		struct node word = { NODE_SCALAR, .text = member->key, .file = given->file,
 				     .line = given->line };
 
@@ -95,7 +93,7 @@ static int add_argument(const struct use *u, struct buf *out, struct str name)
 	double number;
 
 	if (argument(u, literal ? (struct str){ name.p + 1, name.len - 2 } : name, &value) < 0 ||
-	    node_expect(&value, NODE_SCALAR, u->err) < 0)
+	    node_expect(&value, NODE_SCALAR, u->err) < 0 || !value.text)
 		return -1;
 	if (literal && (value.quoted || !parse_double(str_from(value.text), &number)))
 		sql_add_string(out, value.text);
@@ -135,8 +133,7 @@ static int fill(const struct use *u, const struct node *template, struct node *n
 	if (node->text && fill_text(u, node) < 0)
 		return -1;
 	node->key = template->key;
-	NODE_EACH(item, template)
-	{
+	NODE_EACH (item, template) {
 		struct str key = str_from(item->key);
 		struct node filled;
 
@@ -155,8 +152,7 @@ static int add_part(struct use *u, const struct node *part, const struct node *e
 	if (!each)
 		return fill(u, part, &filled) < 0 ? -1
 						  : merge(u->arena, u->result, &filled, u->err);
-	NODE_EACH(item, each)
-	{
+	NODE_EACH (item, each) {
 		u->group = each->key;
 		u->item = item;
 		if (add_part(u, part, item->kind == NODE_MAP ? item : NULL) < 0)
@@ -184,14 +180,13 @@ static int add_class(struct catalog *catalog, struct use *u, const char *name)
 	if (!classes)
 		return -1;
 	if (!node_get(classes, name)) {
-		NODE_EACH(class, classes)
-		suggest_offer(&near, str_from(class->key));
+		NODE_EACH (class, classes)
+			suggest_offer(&near, str_from(class->key));
 		node_error(u->at, u->err, "the class \"%s\" has no counterpart here", name);
 		error_hint(u->err, "Write it as a rewrite or a pass; see snuba-catalog(5).");
 		return suggest_hint(&near, u->err);
 	}
-	NODE_EACH(part, node_get(classes, name))
-	{
+	NODE_EACH (part, node_get(classes, name)) {
 		const char *only_if = node_get_text(part, "if"),
 			   *unless = node_get_text(part, "unless");
 		const char *each = node_get_text(part, "each");
@@ -210,8 +205,7 @@ static int add_class(struct catalog *catalog, struct use *u, const char *name)
 static int add_classes(struct catalog *catalog, struct node *result, const struct node *list,
 		       const char *role, struct error *err)
 {
-	NODE_EACH(item, list)
-	{
+	NODE_EACH (item, list) {
 		struct use u = { catalog_arena(catalog), item, node_get(item, "args"),
 				 .result = result, .err = err };
 		const char *name = node_get_text(item, role);
@@ -231,13 +225,12 @@ static int add_mappers(struct catalog *catalog, struct node *entity, struct erro
 				 .line = entity->line };
 	struct node change = *entity;
 
-	NODE_EACH(item, given)
-	{
+	NODE_EACH (item, given) {
 		struct node storage = *item;
 
-		NODE_EACH(list, node_get(item, "translation_mappers"))
-		if (add_classes(catalog, &storage, list, "mapper", err) < 0)
-			return -1;
+		NODE_EACH (list, node_get(item, "translation_mappers"))
+			if (add_classes(catalog, &storage, list, "mapper", err) < 0)
+				return -1;
 		if (append(catalog_arena(catalog), &storages, &storage, err) < 0)
 			return -1;
 	}

@@ -141,8 +141,7 @@ static int read_checks(const struct node *list, struct entity *e, struct error *
 {
 	if (list)
 		e->check_tags = e->check_times = false;
-	NODE_EACH(check, list)
-	{
+	NODE_EACH (check, list) {
 		if (str_is(str_from(check->text), "tags"))
 			e->check_tags = true;
 		else if (str_is(str_from(check->text), "times"))

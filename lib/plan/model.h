@@ -63,6 +63,12 @@ const struct store *planner_store(struct planner *planner, struct str name, stru
 const struct view *planner_view(struct planner *planner, const struct model *model, size_t storage,
 				struct error *err);
 
+/* Add a column, and the name of its group if it has one, unless they are there already. */
+bool add_column(struct map *columns, struct arena *arena, struct str name, const struct type *type);
+
+/* Map each word to the value.  The caller checks the arena. */
+void add_words(struct map *map, struct arena *arena, struct words words, const void *value);
+
 /* What a column's values are, less Nullable and the like.  TYPE_OTHER if there is none. */
 static inline enum type_kind column_kind(const struct map *columns, struct str name)
 {

@@ -78,8 +78,7 @@ static int read_columns(struct planner *planner, const struct store *store, stru
 
 int passes_load(struct planner *planner, struct store *store, struct error *err)
 {
-	NODE_EACH(entry, store->storage->passes)
-	{
+	NODE_EACH (entry, store->storage->passes) {
 		const struct node *item = entry->kind == NODE_MAP ? node_first(entry) : NULL;
 		struct step *step = ARENA_PUSH(&planner->arena, store->steps, store->nsteps);
 
@@ -152,8 +151,7 @@ int read_store(struct planning *p, struct query *q, const struct store *store)
 		    after(p, pass->name, pass->run(&job)) < 0)
 			return -1;
 	}
-	NODE_EACH(setting, p->req->strict ? store->storage->api_settings : NULL)
-	{
+	NODE_EACH (setting, p->req->strict ? store->storage->api_settings : NULL) {
 		if (query_set_setting(p->arena, p->plan->query, str_from(setting->key),
 				      str_from(setting->text)) < 0)
 			return -1;

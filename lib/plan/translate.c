@@ -166,8 +166,7 @@ static struct expr *fill_bucket(void *ctx, struct expr *e)
 
 	if (e->kind != EXPR_COLUMN)
 		return e;
-	NODE_EACH(bucket, t->view->entity->time_buckets)
-	{
+	NODE_EACH (bucket, t->view->entity->time_buckets) {
 		if (e->name.p[0] == bucket->key[0] && str_is(e->name, bucket->key))
 			return round_down(t, e, bucket->text);
 	}

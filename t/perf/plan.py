@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Measure snql-plan: its CPU beside upstream's, its start, its growth, and the rows its SQL reads.
 
-usage: SNUBA_BUILD=DIR [SNUBA_TEST_UPSTREAM_PYTHON=COMMAND] t/perf/plan.py [cpu|start|growth|rows]...
+usage: SNUBA_BUILD=DIR [SNUBA_TEST_UPSTREAM_PYTHON=COMMAND] t/perf/plan.py [PART...]
 
-cpu and rows need upstream's recorded queries, in SNUBA_SHARED or ../shared; start needs hyperfine.
+The parts are cpu, start, growth and rows.  The first and the last need upstream's recorded queries,
+in SNUBA_SHARED or ../shared; start needs hyperfine.
 """
 
 import gzip
@@ -40,7 +41,8 @@ def plan(line):
     request = build_request(body, parse_snql_query, HTTPQuerySettings, schema,
                             get_dataset(body.get("dataset", "events")), timer, "perf")
     step = QueryPipelineResult(request, None, request.query_settings, timer)
-    return format_query(StorageProcessingStage().execute(EntityProcessingStage().execute(step)).data)
+    step = StorageProcessingStage().execute(EntityProcessingStage().execute(step))
+    return format_query(step.data)
 
 schema = RequestSchema.build(HTTPQuerySettings)
 lines = open(sys.argv[1]).readlines()
@@ -57,7 +59,7 @@ def cpu_of(*arguments, runs=5):
     """The least CPU seconds of some runs of snql-plan, its start included."""
     def run():
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(["snql-plan", "-o", "sql", *arguments], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(["snql-plan", "-osql", *arguments], stdout=subprocess.DEVNULL, check=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return min(run() for _ in range(runs))
@@ -75,7 +77,8 @@ def cpu():
     with server(["redis-server", "--bind", "127.0.0.1", "--port", "{}", "--save", ""]) as (_, port):
         os.environ.update(REDIS_HOST="127.0.0.1", REDIS_PORT=str(port), LOG_LEVEL="critical")
         theirs = float(output(python, "-c", UPSTREAM, queries).split()[-1])
-    print(f"upstream takes {theirs / count * 1e6:.0f} us, {theirs / ours:.0f} times that (target 200)")
+    print(f"upstream takes {theirs / count * 1e6:.0f} us,"
+          f" {theirs / ours:.0f} times that (target 200)")
 
 
 def start():
@@ -107,9 +110,8 @@ def growth():
 
 
 def rows_read(database, sql):
-    database.connection.request(
-        "POST", f"{database.path}&wait_end_of_query=1&use_query_condition_cache=0", sql.encode(),
-        database.headers)
+    steady = "&wait_end_of_query=1&use_query_condition_cache=0&max_threads=1"
+    database.connection.request("POST", database.path + steady, sql.encode(), database.headers)
     response = database.connection.getresponse()
     response.read()
     assert response.status == 200, sql
@@ -124,7 +126,8 @@ def rows():
     use_engine()
     env, database = os.environ, clickhouse()
     for statement in output("snuba-migrate", "plan", "--offline").split(";\n")[:-1]:
-        database.post(re.sub(r"index_granularity = \d+", "index_granularity = 16", statement))
+        statement = re.sub(r"index_granularity = \d+, ", "", statement)
+        database.post(statement.replace("\nSETTINGS ", "\nSETTINGS index_granularity = 16, "))
     loader = replay.Database(f"http://127.0.0.1:{env['CLICKHOUSE_HTTP_PORT']}",
                              env["CLICKHOUSE_USER"], env["CLICKHOUSE_PASSWORD"],
                              env["CLICKHOUSE_DATABASE"], RECORDED / "fixtures")
@@ -151,7 +154,8 @@ def main(home):
     build = Path(os.environ["SNUBA_BUILD"]).resolve()
     for name in [name for name in os.environ if name.startswith("CLICKHOUSE_")]:
         del os.environ[name]
-    os.environ.update(PATH=f"{build}:{os.environ['PATH']}", SNUBA_HOME=home, SNUBA_CONFIG=os.devnull)
+    os.environ.update(PATH=f"{build}:{os.environ['PATH']}", SNUBA_HOME=home,
+                      SNUBA_CONFIG=os.devnull)
     os.chdir(home)
     try:
         for name in sys.argv[1:] or ["cpu", "start", "growth", "rows"]:

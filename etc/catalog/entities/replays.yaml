@@ -5,4 +5,4 @@ hide: [_trace_ids_hashed]
 required_time_column: timestamp
 required: [project_id]
 time_buckets: {time: timestamp}
-rewrite: [basic, tag-rows]
+rewrite: [basic, tags]

@@ -3,7 +3,7 @@ kind: rules
 name: event-fields
 rewrite:
   - basic
-  - tag-rows
+  - tags
   - username => user_name
   - email => user_email
   - ip_address => coalesce(IPv4NumToString(ip_address_v4), IPv6NumToString(ip_address_v6))
@@ -13,5 +13,4 @@ rewrite:
   - geo_subdivision => if(has(contexts.key, 'geo.subdivision'), contexts[geo.subdivision], NULL)
   - transaction => transaction_name
   - user => nullIf(user, '')
-  - arrayElement(tags.value, indexOf(tags.key, $text)) => tags[$text]
   - arrayElement(contexts.value, indexOf(contexts.key, $text)) => contexts[$text]
