@@ -48,13 +48,13 @@ class Model:
         event = {
             "id": "%032x" % self.serial, "project": project, "group": self.group(project),
             "hash": "%032x" % dice.randrange(4), "time": self.moment(), "received": self.moment(),
-            "tags": [[key, "v%d" % dice.randrange(9)] for key in keys], "first_seen": None,
+            "tags": [[key, "v%d" % dice.randrange(9)] for key in keys], "first_seen": BASE,
         }
         self.events.append(event)
         return [2, "insert", {
             "event_id": event["id"], "project_id": project, "group_id": event["group"],
             "primary_hash": event["hash"], "datetime": iso(event["time"]), "platform": "c",
-            "message": "m", "retention_days": 90,
+            "message": "m", "retention_days": 90, "group_first_seen": iso(BASE),
             "data": {"received": event["received"], "tags": event["tags"]},
         }, {}]
 
@@ -117,7 +117,7 @@ class Model:
     def rows(self, projects):
         return sorted([e["id"], e["group"], sorted(e["tags"]), dict(e["tags"]).get(TAGS[0]),
                        dict(e["tags"]).get(TAGS[1]),
-                       e["first_seen"] and iso(e["first_seen"], "+00:00")]
+                       iso(e["first_seen"], "+00:00")]
                       for e in self.events if e["project"] in projects)
 
 

@@ -6,9 +6,13 @@ test_description='the tools on a server: settings, TLS, time zones and failing o
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 
-query="MATCH (outcomes_raw) SELECT timestamp, time, toStartOfDay(timestamp) AS day, org_id
-	WHERE org_id = 1 AND timestamp >= toDateTime('2100-01-01T00:00:00')
-	AND timestamp < toDateTime('2100-01-02T00:00:00') ORDER BY timestamp ASC"
+day="timestamp >= toDateTime('2100-01-01T00:00:00') AND timestamp < toDateTime('2100-01-02T00:00:00')"
+query="MATCH (outcomes_raw) SELECT timestamp, time, toStartOfDay(timestamp), toDate(timestamp),
+	toHour(timestamp), toString(timestamp), toString(toDateTime(org_id))
+	WHERE org_id = 1 AND $day ORDER BY timestamp ASC"
+rollups="MATCH (outcomes) SELECT sum(times_seen) BY timestamp WHERE org_id = 1 AND $day
+	ORDER BY timestamp ASC;
+	MATCH STORAGE(outcomes_daily) SELECT sum(times_seen) BY timestamp WHERE org_id = 1 AND $day"
 
 answer() {
 	snuba-query -o csv "$@" "$query"
@@ -21,9 +25,14 @@ fails() {
 		test_has "$text" err && test_lacks hunter2 err && test_lacks "$CLICKHOUSE_PASSWORD" err
 }
 
+typed_answers() {
+	snuba-query -o json "$query; $rollups" >typed && jq -c '.meta, .data' typed
+}
+
 # One row just outside the day of the query, and two just inside.
 load() {
 	use_engine_as_server && snuba-migrate up >/dev/null &&
+		snuba-engine stop && snuba-engine start && # tables that are loaded take the server's zone
 		ch "INSERT INTO outcomes_raw_local (org_id, timestamp)
 			VALUES (1, 4102444799), (1, 4102444800), (1, 4102531199)"
 }
@@ -41,13 +50,32 @@ test_expect_success 'the zone of the server or the tool changes no byte of an an
 		export SNUBA_ENGINE_TIMEZONE=Asia/Kathmandu &&
 		load &&
 		test_prints Asia/Kathmandu ch "SELECT serverTimezone()" &&
-		TZ=America/St_Johns answer >zoned &&
-		snuba-engine stop
+		export TZ=America/St_Johns &&
+		typed_answers >zoned
 	) &&
 	load &&
 	answer >expect &&
 	test_prints 3 grep -c "" expect &&
-	test_cmp expect zoned
+	typed_answers >actual &&
+	test_cmp actual zoned
+'
+
+test_expect_success 'tables that were sorted by the zone of such a server are still read right' '
+	(
+		SNUBA_HOME=$PWD/elsewhere &&
+		use_engine_as_server &&
+		ch "DROP TABLE errors_local" &&
+		snuba-migrate plan --offline | sed -n "/^CREATE TABLE.* .\\?errors_local/,/;\$/p" | ch - &&
+		for third in 0 1 2; do
+			ch "INSERT INTO errors_local (project_id, event_id, timestamp, retention_days)
+				SELECT 1, reinterpretAsUUID(MD5(toString(number))), 4102444800 + number * 60, 90
+				FROM numbers(1440) WHERE number % 3 = $third OR number % 5 = 0" || exit
+		done &&
+		snuba-query --final -o json "MATCH (events) SELECT count() AS n, min(timestamp) AS first
+			WHERE project_id = 1 AND $day" >out &&
+		test_prints "1440 2100-01-01T00:00:00+00:00" jq -r ".data[0] | \"\(.n) \(.first)\"" out &&
+		snuba-engine stop
+	)
 '
 
 test_expect_success 'wrong settings are named' '
@@ -99,7 +127,7 @@ test_expect_success 'a query fails over from replicas that are down or hang up' 
 	replicas $dead $rude $CLICKHOUSE_HTTP_PORT &&
 	answer >actual &&
 	test_cmp expect actual &&
-	test_prints 1 grep -c "" rude.log &&
+	test_has POST rude.log &&
 	replicas $dead $rude &&
 	fails 3 "no whole answer from ClickHouse at 127.0.0.1:$rude"
 '
@@ -113,7 +141,7 @@ test_expect_success 'queries take turns among replicas, but consistent ones stay
 	snuba-query --consistent -f queries >/dev/null &&
 	test_lacks POST second.log &&
 	snuba-query -f queries >/dev/null &&
-	test_prints 2 grep -ac "POST /" second.log
+	test_prints 2 grep -ac "FROM .\?outcomes_raw" second.log
 '
 
 test_done

@@ -38,8 +38,9 @@ test_expect_success 'a plan made before a replacement honours it, by leaving gro
 '
 
 test_expect_success 'an event that was received after the replacement stays, and is seen' '
-	events 10 13 6 | snuba-consume --storage errors &&
-	replacement end_delete_groups "group_ids: [6], datetime: (1700000011 | todate)" | snuba-replace &&
+	{ events 10 11 6 && events 12 13 6 | jq -c ".[2].data.received = 4000000000"; } |
+		snuba-consume --storage errors &&
+	delete_group 6 | snuba-replace &&
 	test_prints "3:1 5:2 6:2" groups
 '
 

@@ -67,6 +67,7 @@ test_expect_success 'DELETE has removed the rows by the time it answers' '
 '
 
 test_expect_success 'snuba-trim takes them off the disk' '
+	ch "SYSTEM START MERGES" &&
 	snuba-trim >out &&
 	grep "^merge  search_issues_local_v2 .*: 20 rows" out &&
 	grep "^search_issues_local_v2  *80 " out

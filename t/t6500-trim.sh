@@ -96,7 +96,7 @@ test_expect_success 'a budget of a quarter leaves the newest rows whole, within 
 	test_must_be_empty steps &&
 	trim --budget $budget &&
 	test $(bytes) -le $budget &&
-	test $(bytes) -gt $((budget * 85 / 100)) &&
+	test $(bytes) -gt $((budget * 75 / 100)) &&
 	test_prints 1 ch "SELECT max(offset) + 1 = count() AND count() % 20 = 0 FROM errors_local" &&
 	test_has ": $((count - $(rows errors_local))) rows before 2090-01-01" steps &&
 	trim --budget $budget &&

@@ -223,6 +223,9 @@ int delete_rows(struct catalog *catalog, struct clickhouse *db, const struct sto
 	    read_condition(&d, columns, err) == 0 &&
 	    clickhouse_for_shards(db, storage->set, CH_WRITER, &d.arena, &d.shards, err) == 0)
 		result = carry_out(&d, out, err);
+	/* The request has passed our checks, so it is not at fault if ClickHouse refuses. */
+	if (result < 0 && err->code)
+		err->status = ST_SERVICE;
 	buf_release(&d.sql);
 	buf_release(&d.condition);
 	arena_release(&d.arena);
