@@ -102,7 +102,7 @@ class SnQL(unittest.TestCase):
                           [Column("group_id", e), Column("group_status", g)],
                           where=scope(e) + [Condition(Column("group_id", e), Op.EQ, 2),
                                             Condition(Column("project_id", g), Op.EQ, 1)])
-        self.assertEqual(rows(query), [])  # no attributes are stored
+        self.assertEqual(rows(query), [[2, 0]])  # a left join, and no attributes are stored
 
     def test_long_lists(self):
         terms = sdk.Or([Condition(GROUP, Op.EQ, i) for i in range(2, 10002, 2)])

@@ -7,7 +7,7 @@ now=$(date +%s)
 metric() {
 	printf '{"use_case_id":"%s","org_id":1,"project_id":1,"retention_days":90,' "${6:-sessions}"
 	printf '"mapping_meta":{},"type":"%s","metric_id":%s,"value":%s,' "$1" "$2" "$3"
-	printf '"timestamp":%s,"tags":{%s}}\n' $((now - $4)) "$5"
+	printf '"timestamp":%s,"sentry_received_timestamp":%s,"tags":{%s}}\n' $((now - $4)) "$now" "$5"
 }
 
 # Release 1.0 has 70 healthy and 10 crashed sessions, and 1.1 has 15 healthy ones.
