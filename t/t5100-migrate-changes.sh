@@ -27,7 +27,7 @@ test_expect_success 'a table needs only columns, and a rollup only columns and a
 	  - shop String
 	  - sold SimpleAggregateFunction(sum, UInt64)
 	views:
-	  - select: select shop, COUNT(*) sold from sales_local where id<>0 and id < 1e9 group by shop
+	  - select: select shop, COUNT(*) sold from sales_local where id<>0 and id < 1e9 group by shop;
 	EOF
 	migrate_cleanly &&
 	ch "INSERT INTO sales_local (id, at, ttl) VALUES (1, now(), NULL), (300, now(), 5)" &&

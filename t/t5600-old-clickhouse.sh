@@ -48,9 +48,10 @@ test_expect_success 'a view is replaced, and a batch retried across that is stor
 	test_prints 2 ch "SELECT sum(times_seen) FROM outcomes_hourly_local"
 '
 
-test_expect_success 'at least 99.5% of the recorded answers are the same' '
+# The order among ties in topK() differs from release to release.
+test_expect_success 'at least 99% of the recorded answers are the same' '
 	start_api SNUBA_API_CACHE_MS=0 SNUBA_API_QUERY_LOG=off --no-auth &&
-	"$SNUBA_SHARED/conformance/replay.py" --api "$api" --cache-ttl 0 --at-least 99.5 \
+	"$SNUBA_SHARED/conformance/replay.py" --api "$api" --cache-ttl 0 --at-least 99 \
 		--clickhouse "http://127.0.0.1:$CLICKHOUSE_HTTP_PORT" --database snuba \
 		"$SNUBA_SHARED"/conformance/api/*.jsonl.gz &&
 	stop_api

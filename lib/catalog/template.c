@@ -64,6 +64,9 @@ static int expand(struct expansion *x, struct str text, const uint64_t *n)
 	for (const char *end = text.p; sql_token(&text, &token); end = text.p) {
 		struct str gap = { end, token.p - end };
 
+		if (*token.p == ';' &&
+		    !sql_token(&(struct str){ text.p, text.len }, &(struct str){ 0 }))
+			break;
 		buf_add_str(&x->out, str_trim(gap).len ? STR(" ") : gap);
 		if (*token.p != '$')
 			buf_add_str(&x->out, token);

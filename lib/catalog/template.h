@@ -11,8 +11,8 @@
 enum { TEMPLATE_MAX_COPIES = 1000 };
 
 /*
- * A scalar's text, expanded, with its brackets and quotes checked, and without comments.
- * let may be NULL.  A fault gives the file and line.
+ * A scalar's text, expanded, with its brackets and quotes checked, and without comments or a
+ * final semicolon.  let may be NULL.  A fault gives the file and line.
  */
 const char *template_expand(struct arena *arena, const struct node *scalar, const struct node *let,
 			    struct error *err);
