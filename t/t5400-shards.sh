@@ -13,6 +13,11 @@ count_on() {
 	on "cluster/shard$1" ch "SELECT count() FROM $2"
 }
 
+# As if the first insert had died before it could record its success in this database.
+insert_twice() {
+	snuba-insert batch && on cluster/shard1 ch "TRUNCATE $1.snuba_state" && snuba-insert batch
+}
+
 test_expect_success 'the example starts two shards, and runs the quickstart on them' '
 	use_two_shards &&
 	(unset SNUBA_CLUSTERS && "$SNUBA_SOURCE/etc/examples/two-shards") >out &&
@@ -26,8 +31,7 @@ test_expect_success 'the example starts two shards, and runs the quickstart on t
 
 test_expect_success 'a batch that is sent twice reaches the same shards, and is stored once' '
 	outcomes 1 500 | snuba-consume --storage outcomes_raw --emit batches >batch &&
-	snuba-insert batch &&
-	snuba-insert --again batch &&
+	insert_twice snuba &&
 	outcomes_tables=dist &&
 	on cluster/shard2 has_outcomes 1 500 &&
 	test "$(count_on 1 outcomes_raw_local)" -lt 500
@@ -109,8 +113,7 @@ test_expect_success 'storage sets and slices go to their own clusters' '
 '
 
 test_expect_success 'a consumer gives each slice its organizations, once' '
-	snuba-insert batch &&
-	snuba-insert --again batch &&
+	insert_twice west &&
 	sql="SELECT arraySort(groupUniqArray(org_id)), sum(times_seen) FROM" &&
 	test_prints "[1,2,3,5]	286" on cluster/shard1 ch "$sql west.outcomes_hourly_local" &&
 	test_prints "[4,6,7]	214" on cluster/shard2 ch "$sql east.outcomes_hourly_local"
