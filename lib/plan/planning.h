@@ -117,8 +117,7 @@ int optimize_subqueries(struct planning *p, struct query *q);
 /* verify.c: see that a planned query names only its sources' columns and allowed functions. */
 int verify(struct planning *p, struct query *q);
 
-/* plan.c: verify p->plan->query, and fill in what follows from it.
- * If that fails, or result is -1, complete the error and return NULL. */
+/* plan.c: fill in what follows from the query; or if result is -1, complete the error. */
 struct plan *finish_plan(struct planning *p, int result);
 
 #endif
