@@ -5,7 +5,7 @@ test_description='snuba-consume and snuba-insert: from files into ClickHouse'
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 . "$SNUBA_SOURCE/t/lib-consume.sh"
 
-consume='snuba-consume --storage outcomes_raw'
+consume='snuba-consume --storage outcomes_raw --patience 60s'
 
 test_expect_success 'a first load starts the engine, and fills the table and its rollups' '
 	outcomes 1 3000 | $consume --max-batch-size 1000 &&

@@ -5,7 +5,7 @@ test_description='snuba-consume --resume and --follow: each line once, through k
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 . "$SNUBA_SOURCE/t/lib-consume.sh"
 
-consume='snuba-consume --storage outcomes_raw'
+consume='snuba-consume --storage outcomes_raw --patience 60s'
 
 has_rows() {
 	test "$(ch "SELECT count() FROM outcomes_raw_local")" -ge "$1"

@@ -33,8 +33,10 @@ static int run(struct probe *probe, const char *sql, struct str data, struct err
 					    .consistent = true,
 					    .timeout_ms = TIMEOUT_MS };
 
-	if (!sql)
+	if (!sql) {
+		probe->reply->failure = CH_OK;
 		return error_oom(err);
+	}
 	if (ch_run(probe->ch, &request, probe->reply, err) == 0)
 		return 1;
 	return probe->reply->failure == CH_REFUSED ? 0 : -1;
@@ -62,6 +64,24 @@ static int add_query(struct probe *probe, const char *sql, struct error *err)
 	return 0;
 }
 
+/* A view's SELECT over another source, which keeps the table's name for columns that give it. */
+static const char *read_from(struct probe *probe, const char *select, const char *source,
+			     const char *table)
+{
+	const char *at = strstr(select, VIEW_SOURCE), *rest = at + strlen(VIEW_SOURCE), *result;
+	struct buf sql = BUF_INIT;
+
+	buf_printf(&sql, "(%.*s%s", (int)(at - select), select, source);
+	if (!str_starts(str_from(rest), " AS ")) {
+		buf_adds(&sql, " AS ");
+		sql_add_identifier(&sql, table);
+	}
+	buf_printf(&sql, "%s)", rest);
+	result = sql.failed ? NULL : arena_cstr(&probe->arena, buf_str(&sql));
+	buf_release(&sql);
+	return result;
+}
+
 /* Add the views of a table, for whose rows source stands, and the views of what they feed. */
 static int add_views(struct probe *probe, const char *table, const char *source, int depth,
 		     struct error *err)
@@ -72,13 +92,11 @@ static int add_views(struct probe *probe, const char *table, const char *source,
 		return -1;
 	for (size_t i = 0; i < views.count; i++) {
 		const char *select = ch_cell(&views, i, VIEW_SELECT);
-		const char *fed = ch_cell(&views, i, VIEW_TARGET),
-			   *at = strstr(select, VIEW_SOURCE);
+		const char *fed = ch_cell(&views, i, VIEW_TARGET);
 
-		if (!at)
+		if (!strstr(select, VIEW_SOURCE))
 			continue;
-		select = arena_printf(&probe->arena, "(%.*s%s%s)", (int)(at - select), select,
-				      source, at + strlen(VIEW_SOURCE));
+		select = read_from(probe, select, source, table);
 		if (add_query(probe, select, err) < 0 ||
 		    (*fed && depth < VIEW_MAX_DEPTH &&
 		     add_views(probe, fed, select, depth + 1, err) < 0))

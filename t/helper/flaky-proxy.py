@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Stand between the tools and a ClickHouse on loopback, and mistreat inserts.
+"""Stand between the tools and a ClickHouse on loopback, and mistreat inserts of messages.
 
 Usage: flaky-proxy.py PORT DIRECTORY [SEED]
 
@@ -42,7 +42,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         size = int(self.headers.get("Content-Length", 0))
         body = self.rfile.read(size)
-        is_insert = "insert_deduplication_token" in self.path
+        is_insert = "query=INSERT" in self.path and "snuba_state" not in self.path
         if "down" in mode() or len(body) < size:
             raise ConnectionError
         if is_insert and "hold" in mode():
