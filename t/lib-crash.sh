@@ -67,7 +67,8 @@ crash_test() {
 	while read -r victim wait fault <&8; do
 		echo "round: $crash_sent sent; kill $victim, $fault"
 		crash_feed && sleep "$wait" && crash_fault "$fault" "$victim" &&
-			crash "$victim" && start_consumer "$victim" || return
+			crash "$victim" && kafka-tool offsets crash crash >>crash.offsets &&
+			start_consumer "$victim" || return
 	done 8<crash.plan
 	{ test $crash_sent = "$1" || outcomes $((crash_sent + 1)) "$1" | produce crash; } &&
 		test_eventually 600 has_committed crash crash "$1" &&

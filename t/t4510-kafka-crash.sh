@@ -23,7 +23,9 @@ test_expect_success 'kills, rebalances, a late waker, restarts and dropped repli
 	crash_test $size ${SNUBA_TEST_SEED-1}
 "
 
-test_expect_success 'replies were dropped, and nothing was in doubt or set aside' '
+test_expect_success 'batches were cut off and replies dropped, but nothing was in doubt' '
+	grep -c snuba1 crash.offsets &&
+	wc -l proxy/log &&
 	test_has dropped proxy/log &&
 	test_lacks "in doubt" a.err &&
 	test_lacks "in doubt" b.err &&

@@ -79,6 +79,7 @@ struct parcel_rules delivery_rules(const struct delivery *d, const struct route 
 	/* Kafka can be read again in the rare case that the messages are needed; a pipe cannot. */
 	return (struct parcel_rules){ .keeps_messages = loads_files,
 				      .keeps_times = d->commit_log != NULL,
+				      .shares_input = d->options->kafka != NULL,
 				      .takes_replacements = d->replacements || applies,
 				      .ends_at_replacements = applies };
 }

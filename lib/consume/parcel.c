@@ -112,11 +112,17 @@ int parcel_reject(struct parcel *parcel, struct kept *kept, const char *cause, s
 	return 0;
 }
 
-static int add_invalid(struct parcel *parcel, const struct reading *got, struct error *err)
+static int add_invalid(struct parcel *parcel, const struct reading *got,
+		       const struct ingest_result *made, struct error *err)
 {
 	struct buf cause = BUF_INIT;
 	int result;
 
+	if (made->misdirected && parcel->rules.shares_input) {
+		parcel->books.skipped++;
+		error_clear(err);
+		return 0;
+	}
 	buf_adds(&cause, err->message);
 	if (err->at.start || err->at.len)
 		buf_printf(&cause, " (at byte %zu)", err->at.start + 1);
@@ -217,7 +223,8 @@ int parcel_add(struct parcel *parcel, struct reading *got, const char *cause, st
 		result = add_replacement(parcel, got, made.key, err);
 		break;
 	case INGEST_INVALID:
-		result = cause ? reject(parcel, got, cause, err) : add_invalid(parcel, got, err);
+		result = cause ? reject(parcel, got, cause, err)
+			       : add_invalid(parcel, got, &made, err);
 		break;
 	case INGEST_FAILED:
 		return -1;

@@ -38,6 +38,7 @@ enum parcel_state { PARCEL_OPEN, PARCEL_SEALED, PARCEL_AWAY, PARCEL_DELIVERED };
 struct parcel_rules {
 	bool keeps_messages; /* so that one whose rows are refused can be found and set aside */
 	bool keeps_times; /* of receipt, for the commit log */
+	bool shares_input; /* with other storages, so a message for one of those is no fault */
 	bool takes_replacements;
 	bool ends_at_replacements; /* they are applied on delivery, and must not see later rows */
 };

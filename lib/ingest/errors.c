@@ -244,7 +244,8 @@ static void put_main_thread(struct ingest *in, struct value *m)
 
 static void put_event(struct ingest *in, struct value *m)
 {
-	if (value_says(&m[TYPE], "transaction"))
+	in->result->misdirected = value_says(&m[TYPE], "transaction");
+	if (in->result->misdirected)
 		reject(in, &m[TYPE], "a transaction is not an error");
 	if (!put_fields(in, MESSAGE, INSERT, m))
 		return;

@@ -28,6 +28,7 @@ struct ingest_result {
 	size_t rows_past_ttl; /* of those, how many the table's TTL will remove at once */
 	int64_t received; /* when Sentry got it, in Unix seconds, for the commit log; 0 if unknown
 			   */
+	bool misdirected; /* invalid here, but meant for a storage that may share the topic */
 	char key[24]; /* of a replacement: its project id in decimal */
 };
 
