@@ -207,7 +207,7 @@ static int finish(struct scheduler *s, int result, struct error *err)
 			result = -1;
 	EACH (struct lane, lane, s->lanes)
 		incomplete |= lane->incomplete;
-	if (result == 0 && incomplete)
+	if (result == 0 && incomplete && !*s->options->stop)
 		return error_set(err, ST_REJECTED, "not every subscription has run");
 	return result < 0 ? -1 : 0;
 }
