@@ -81,7 +81,7 @@ test_expect_success 'run --once evaluates each period that has come due, once' '
 test_expect_success 'a result has the form that Sentry reads' '
 	jq -nc --arg id $id --arg query "$count" --arg time ${day}T12:01:00 "{version: 3, payload: {
 		subscription_id: \$id,
-		request: {\$query, tenant_ids: {referrer: \"subscription\", organization_id: 1}},
+		request: {\$query, tenant_ids: {referrer: \"subscriptions_executor\", organization_id: 1}},
 		result: {data: [{n: 2}], meta: [{name: \"n\", type: \"UInt64\"}]},
 		timestamp: \$time, entity: \"requests\"}}" >expect &&
 	head -n 1 out | test_cmp expect -

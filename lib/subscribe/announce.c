@@ -60,7 +60,8 @@ static void put_tenants(struct buf *out, struct evaluation *e)
 		json_put_key_str(out, key);
 		json_put_raw(out, value);
 	}
-	json_put_raw(out, STR("\"referrer\":\"subscription\""));
+	json_put_key(out, "referrer");
+	json_put_cstr(out, EVALUATION_REFERRER);
 	buf_adds(out, has_organization ? "}" : ",\"organization_id\":1}");
 }
 

@@ -55,7 +55,7 @@ static int plan_window(struct evaluation *e, const struct services *services,
 			   .orgs = { &sub->organization,
 				     sub->has_organization &&
 					     (subject->organization || !subject->sentrys) } },
-		.referrer = STR("subscription"),
+		.referrer = STR(EVALUATION_REFERRER),
 		.consistent = true,
 	};
 	if (lang_parse(&e->arena, req, &e->err) < 0 ||

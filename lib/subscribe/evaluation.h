@@ -8,6 +8,8 @@
 #include "subscribe/subject.h"
 #include "subscribe/subscription.h"
 
+#define EVALUATION_REFERRER "subscriptions_executor"
+
 enum { EVALUATION_TIMEOUT_MS = 25000, EVALUATION_MAX_BYTES = 8 << 20 };
 
 enum verdict {

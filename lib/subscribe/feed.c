@@ -223,9 +223,9 @@ static int read_log(struct feed *feed, struct error *err)
 			start_leading(feed, &got);
 		if (kind == READ_REVOKING)
 			return 1;
-		feed->caught_up |=
-			kind == READ_CAUGHT_UP || (kind == READ_IDLE && !feed->has_group);
 		feed->ended = kind == READ_END;
+		feed->caught_up |= feed->has_group ? kind == READ_CAUGHT_UP
+						   : kind == READ_IDLE || kind == READ_END;
 		if (kind == READ_IDLE)
 			break;
 	}
@@ -243,7 +243,10 @@ static int survey(struct feed *feed, struct error *err)
 	if (count < 0 || watermark_grow(&feed->watermark, count, now_ms, err) < 0)
 		return -1;
 	if (!count && !feed->watermark.count)
-		return error_set(err, ST_SERVICE, "topic \"%s\" does not exist", feed->topic);
+		return error_set(
+			err, ST_SERVICE,
+			"topic \"%s\" does not exist; if the rows come from files, use --clock",
+			feed->topic);
 	for (int i = 0; i < count; i++)
 		watermark_survey(&feed->watermark, i, list[i].committed, list[i].end, time, now_ms);
 	feed->surveyed_at = time;
