@@ -19,7 +19,7 @@ static struct scheduler_options options = {
 };
 static struct cli_list entities;
 static const char *dataset;
-static int reset = RESET_EARLIEST, mode = MODE_UNSET, form = ANNOUNCE_JSON;
+static int reset = -1, mode = MODE_UNSET, form = ANNOUNCE_JSON;
 static int64_t delay_ms = -1, stale_ms, threads = 16;
 static bool clock_only;
 
@@ -133,6 +133,8 @@ static void run(struct cli_list operands, struct arena *arena, struct error *err
 
 	(void)arena;
 	check_usage(operands);
+	if (reset < 0) /* a command line of upstream's gets its default, and no other a replay */
+		reset = options.group || options.followed_group ? RESET_EARLIEST : RESET_LATEST;
 	options.reset = reset;
 	options.form = form;
 	options.global = mode == MODE_GLOBAL;

@@ -46,7 +46,7 @@ results() {
 # is_unbroken STEP FILE: no subscription lacks a period between its first and its last, and the
 # repeats of a period are the same.
 is_unbroken() {
-	results 'unique | group_by(.payload.subscription_id)[] | map(ends) | sort |
+	results 'unique_by(tojson) | group_by(.payload.subscription_id)[] | map(ends) | sort |
 		select(. != [range(.[0]; .[-1] + 1; '"$1"')])' "$2" >.broken &&
 		test_must_be_empty .broken
 }

@@ -238,6 +238,13 @@ test_expect_success 'periods wait for a table that is missing' '
 	test_prints "[6,1]" results "map(.payload.result.data[0].n)" out
 '
 
+test_expect_success 'an old subscription does not replay its past under a new scheduler' '
+	remove_all &&
+	at -200000 add --project 1 "MATCH (transactions) SELECT count()" &&
+	at 65 run --once >out &&
+	test_prints "[60]" results "map(ends - $t0)" out
+'
+
 test_expect_success 'a commit log in a pipe drives the windows, each at its jitter' '
 	remove_all &&
 	id=$(snuba-subscribe add --project 1 "MATCH (events) SELECT count() AS n") &&

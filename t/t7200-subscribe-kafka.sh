@@ -156,14 +156,21 @@ test_expect_success 'two processes share the work, and one takes over the other'
 		snuba-subscribe add --resolution 1s "MATCH (requests) SELECT count() AS n" || return 1
 	done >>ids &&
 	start two $run --every-result &&
-	test_eventually 60 has_said one "one of 2" &&
-	test_eventually 60 has_said two "one of 2" &&
+	test_eventually 60 has_said one "of 2 in group" &&
+	test_eventually 60 has_said two "of 2 in group" &&
 	send 10 && all_is_well $((sent + 1)) &&
 	shared=$(results "map(.payload.subscription_id) | unique | length" two.out) &&
 	test $shared -gt 0 && test $shared -lt 21 &&
 	crash one &&
 	send 11 && all_is_well $((sent + 1)) &&
 	test_prints 21 results "map(.payload.subscription_id) | unique | length" two.out
+'
+
+test_expect_success LONG 'a restart of Kafka loses nothing' '
+	{ finish kafka TERM || :; } &&
+	test_eventually 60 has_said two "stalled: cannot read the offsets" &&
+	start_kafka &&
+	send 12 && all_is_well $((sent + 1))
 '
 
 test_expect_success 'a clean stop and start repeats nothing' '
@@ -218,7 +225,7 @@ sentrys_flags='--dataset events --entity events --followed-consumer-group snuba-
 # has_results COUNT: the topic has at least this many different results, which are then in "topic".
 has_results() {
 	sleep 0.3 && read_topic events-subscription-results >topic &&
-		test "$(results "unique | length" topic)" -ge "$1"
+		test "$(results "unique_by(tojson) | length" topic)" -ge "$1"
 }
 
 test_expect_success 'setup for Sentry: an id names the partition of its project' '
@@ -264,8 +271,8 @@ test_expect_success UPSTREAM 'upstream runs ours and its own, with the same resu
 		--consumer-group shared &&
 	test_eventually 300 has_results $total &&
 	{ finish upstream TERM || :; } &&
-	results "unique[]" -S topic >expect &&
-	results "sort[]" -S ours.out | test_cmp expect -
+	jq -Sc . topic | sort -u >expect &&
+	jq -Sc . ours.out | sort | test_cmp expect -
 '
 
 test_expect_success UPSTREAM 'we take over its group, and it ours, with no period missing' '

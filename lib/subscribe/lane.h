@@ -11,20 +11,28 @@ struct lane {
 	struct subject subject;
 	struct feed *feed; /* borrowed */
 	struct writer *topic; /* for its results, or NULL */
-	struct roster roster;
-	struct state_lock *lock; /* if the feed has no group to keep others out */
 	bool late; /* the feed was under way before it */
-	bool incomplete; /* something has failed or stalled */
+	bool first_ever; /* no scheduler had run the entity under this group */
 
+	/* As last read from the store. */
+	struct state_lock *lock; /* if the feed has no group to keep others out */
+	struct roster roster;
 	struct schedule schedule;
 	struct arena arena; /* of the schedule */
-	struct rank share; /* for which the roster was loaded */
+	struct rank share; /* the feed's at that time */
 	bool led; /* likewise */
+	int64_t reload_ms, sync_ms, retry_ms; /* when to turn to the store next */
+	int64_t heard_ms; /* when the leader last wrote to it */
+
+	/* As last written to it. */
+	int64_t saved_ms;
+	int64_t saved_settled; /* the schedule's; 0 until this process has led and saved it */
+	bool news; /* there is more to write */
+
 	size_t cursor; /* where the search for due periods goes on */
-	bool news; /* since the last saving */
-	int64_t saved_settled; /* the schedule's, once this process has led and saved it */
-	int64_t reload_ms, sync_ms, saved_ms, heard_ms, retry_ms, paused_ms;
-	int64_t skipped;
+	int64_t paused_ms; /* until when an outage holds that search */
+	int64_t skipped; /* stale periods that are yet to be reported */
+	bool incomplete; /* something has failed or stalled */
 	struct buf stall;
 	struct error outage_cause;
 	struct trouble outage, bad_store, stalled, bad_records;

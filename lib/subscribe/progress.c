@@ -5,56 +5,57 @@
 
 enum { FORMAT = 1 };
 
-/* A member of a record.  Set one pointer.  A member that is zero or empty is not written. */
+/* A member of a record.  One that is zero or empty is not written. */
 struct member {
 	const char *key;
-	int64_t *number;
-	struct str *text;
-	bool *flag;
-	struct horizons *horizons;
+	size_t offset;
+	enum { NUMBER, TEXT, FLAG, HORIZONS } type;
 };
 
-#define PROGRESS_MEMBERS(p) \
-	(const struct member[]) \
-	{ \
-		{ "next", &(p)->next }, { "last", &(p)->last }, { "ran_at", &(p)->ran_at }, \
-			{ "rows", &(p)->rows }, { "data", .text = &(p)->data }, \
-			{ "holding", .text = &(p)->holding }, \
-			{ "failure", .text = &(p)->failure }, { "attempts", &(p)->attempts }, \
-			{ 0 }, \
-	}
+#define PROGRESS(name) #name, offsetof(struct progress, name)
+#define SCHEDULE(name) #name, offsetof(struct schedule, name)
 
-#define SCHEDULE_MEMBERS(s) \
-	(const struct member[]) \
-	{ \
-		{ "seen_at", &(s)->seen_at }, { "delay", &(s)->delay }, \
-			{ "jitter", .flag = &(s)->jitter }, \
-			{ "horizons", .horizons = &(s)->horizons }, \
-			{ "stall", .text = &(s)->stall }, { "floor", &(s)->floor }, \
-			{ "settled", &(s)->settled }, { 0 }, \
-	}
+static const struct member progress_members[] = {
+	{ PROGRESS(next), NUMBER },  { PROGRESS(last), NUMBER },     { PROGRESS(ran_at), NUMBER },
+	{ PROGRESS(rows), NUMBER },  { PROGRESS(data), TEXT },	     { PROGRESS(holding), TEXT },
+	{ PROGRESS(failure), TEXT }, { PROGRESS(attempts), NUMBER }, { 0 },
+};
 
-static void write_members(struct buf *out, const struct member *m)
+static const struct member schedule_members[] = {
+	{ SCHEDULE(seen_at), NUMBER }, { SCHEDULE(delay), NUMBER },
+	{ SCHEDULE(jitter), FLAG },    { SCHEDULE(horizons), HORIZONS },
+	{ SCHEDULE(stall), TEXT },     { SCHEDULE(floor), NUMBER },
+	{ SCHEDULE(settled), NUMBER }, { 0 },
+};
+
+static void write_horizons(struct buf *out, const struct horizons *horizons)
+{
+	json_put_open(out, '[');
+	for (size_t i = 0; i < horizons->count; i++)
+		json_put_i64(out, horizons->items[i]);
+	buf_addc(out, ']');
+}
+
+static void write_members(struct buf *out, const void *record, const struct member *m)
 {
 	json_put_open(out, '{');
 	json_put_key(out, "version");
 	json_put_i64(out, FORMAT);
 	for (; m->key; m++) {
-		if (m->number && *m->number) {
+		const void *value = (const char *)record + m->offset;
+
+		if (m->type == NUMBER && *(const int64_t *)value) {
 			json_put_key(out, m->key);
-			json_put_i64(out, *m->number);
-		} else if (m->text && m->text->len) {
+			json_put_i64(out, *(const int64_t *)value);
+		} else if (m->type == TEXT && ((const struct str *)value)->len) {
 			json_put_key(out, m->key);
-			json_put_str(out, *m->text);
-		} else if (m->flag && *m->flag) {
+			json_put_str(out, *(const struct str *)value);
+		} else if (m->type == FLAG && *(const bool *)value) {
 			json_put_key(out, m->key);
 			json_put_bool(out, true);
-		} else if (m->horizons && m->horizons->count) {
+		} else if (m->type == HORIZONS && ((const struct horizons *)value)->count) {
 			json_put_key(out, m->key);
-			json_put_open(out, '[');
-			for (size_t i = 0; i < m->horizons->count; i++)
-				json_put_i64(out, m->horizons->items[i]);
-			buf_addc(out, ']');
+			write_horizons(out, value);
 		}
 	}
 	buf_addc(out, '}');
@@ -72,8 +73,20 @@ static void read_horizons(struct json *j, struct horizons *horizons)
 	}
 }
 
-static int read_members(struct arena *arena, const char *text, const struct member *members,
-			struct error *err)
+static void read_value(struct json *j, const struct member *m, void *value)
+{
+	if (m->type == NUMBER)
+		*(int64_t *)value = json_i64(j);
+	else if (m->type == TEXT)
+		*(struct str *)value = json_string(j);
+	else if (m->type == FLAG)
+		*(bool *)value = json_bool(j);
+	else
+		read_horizons(j, value);
+}
+
+static int read_members(struct arena *arena, const char *text, void *record,
+			const struct member *members, struct error *err)
 {
 	struct json j;
 	struct str key;
@@ -86,14 +99,8 @@ static int read_members(struct arena *arena, const char *text, const struct memb
 
 		while (m->key && !str_is(key, m->key))
 			m++;
-		if (m->number)
-			*m->number = json_i64(&j);
-		else if (m->text)
-			*m->text = json_string(&j);
-		else if (m->flag)
-			*m->flag = json_bool(&j);
-		else if (m->horizons)
-			read_horizons(&j, m->horizons);
+		if (m->key)
+			read_value(&j, m, (char *)record + m->offset);
 		else if (!str_is(key, "version"))
 			json_skip(&j);
 		else if (json_i64(&j) > FORMAT)
@@ -104,28 +111,24 @@ static int read_members(struct arena *arena, const char *text, const struct memb
 
 void progress_write(struct buf *out, const struct progress *progress)
 {
-	struct progress copy = *progress;
-
-	write_members(out, PROGRESS_MEMBERS(&copy));
+	write_members(out, progress, progress_members);
 }
 
 void schedule_write(struct buf *out, const struct schedule *schedule)
 {
-	struct schedule copy = *schedule;
-
-	write_members(out, SCHEDULE_MEMBERS(&copy));
+	write_members(out, schedule, schedule_members);
 }
 
 int progress_read(struct arena *arena, const char *text, struct progress *progress,
 		  struct error *err)
 {
 	*progress = (struct progress){ 0 };
-	return read_members(arena, text, PROGRESS_MEMBERS(progress), err);
+	return read_members(arena, text, progress, progress_members, err);
 }
 
 int schedule_read(struct arena *arena, const char *text, struct schedule *schedule,
 		  struct error *err)
 {
 	*schedule = (struct schedule){ 0 };
-	return read_members(arena, text, SCHEDULE_MEMBERS(schedule), err);
+	return read_members(arena, text, schedule, schedule_members, err);
 }
