@@ -187,15 +187,12 @@ static enum outcome keep_rejects(struct delivery *d, struct parcel *parcel, stru
 		quarantine_add(&d->body, &kept->reading.message,
 			       storage.len ? storage : str_from(parcel->route->name), kept->cause,
 			       parcel->intent.clock);
-		if (buf_check(&d->body, err) < 0)
-			return OUTCOME_FAILED;
-		if (d->rejects) {
-			writer_put(d->rejects, &(struct message){ buf_str(&d->body) });
-			buf_reset(&d->body);
-		}
 	}
+	if (buf_check(&d->body, err) < 0)
+		return OUTCOME_FAILED;
 	if (d->rejects)
-		return flush(d->rejects, err);
+		return writer_append(d->rejects, buf_str(&d->body), err) < 0 ? OUTCOME_FAILED
+									     : OUTCOME_DELIVERED;
 	token_format(parcel->intent.token, base);
 	snprintf(token, sizeof(token), "%s-%zu-%zu", base, parcel->rejects_sent,
 		 parcel->rejects.count);

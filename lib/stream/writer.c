@@ -124,15 +124,21 @@ void writer_put(struct writer *writer, const struct message *message)
 		count(writer, -1, code);
 }
 
+int writer_append(struct writer *writer, struct str lines, struct error *err)
+{
+	if (io_write(writer->fd, writer->name, lines, err) < 0)
+		return -1;
+	if (lines.len && fdatasync(writer->fd) < 0 && errno != EINVAL)
+		return error_errno(err, "cannot write %s", writer->name);
+	return 0;
+}
+
 static int flush_file(struct writer *writer, struct error *err)
 {
 	int result = buf_check(&writer->lines, err);
 
-	if (!result && writer->lines.len) {
-		result = io_write(writer->fd, writer->name, buf_str(&writer->lines), err);
-		if (!result && fdatasync(writer->fd) < 0 && errno != EINVAL)
-			result = error_errno(err, "cannot write %s", writer->name);
-	}
+	if (!result)
+		result = writer_append(writer, buf_str(&writer->lines), err);
 	buf_reset(&writer->lines);
 	return result;
 }

@@ -28,6 +28,9 @@ void writer_put(struct writer *writer, const struct message *message);
 #define WRITER_TIMEOUT_MS 20000
 int writer_flush(struct writer *writer, struct error *err);
 
+/* For a file with nothing queued: store whole lines at once, without copying them. */
+int writer_append(struct writer *writer, struct str lines, struct error *err);
+
 /* Free; flush first.  NULL is allowed. */
 void writer_close(struct writer *writer);
 
