@@ -36,13 +36,17 @@ test_expect_success 'a BOM, CRLF, blank lines and a missing last newline change 
 	test_cmp expected actual
 '
 
-test_expect_success 'compressed and UTF-16 files are refused by name' '
+test_expect_success 'a file in another form is refused, with the cause' '
 	gzip <clean >clean.gz &&
 	test_expect_code 1 rows clean.gz 2>err &&
 	test_has "clean.gz is compressed with gzip" err &&
 	iconv -t UTF-16 clean >wide &&
 	test_expect_code 1 rows wide 2>err &&
-	test_has "wide is UTF-16" err
+	test_has "wide is UTF-16" err &&
+	jq . clean | test_expect_code 1 rows 2>err &&
+	test_has "<stdin> is indented JSON" err &&
+	tr "\n" "\r" <clean | test_expect_code 1 rows 2>err &&
+	test_has "ends its lines with CR alone" err
 '
 
 test_expect_success 'a bad line is reported with its file, line and cause; the rest go on' '

@@ -59,26 +59,6 @@ static enum read_kind differs(const struct file_reader *f, struct error *err)
 	return error_hint(err, "Give the same input again, or resume under another name.");
 }
 
-static int check_is_text(const struct file_reader *f, struct str first, struct error *err)
-{
-	static const struct {
-		const char *start, *what, *hint;
-	} others[] = {
-		{ "\x1f\x8b", "compressed with gzip", "Pipe it through zcat." },
-		{ "\x28\xb5\x2f\xfd", "compressed with zstd", "Pipe it through zstdcat." },
-		{ "\xff\xfe", "UTF-16, not UTF-8", "Pipe it through iconv -f UTF-16 -t UTF-8." },
-		{ "\xfe\xff", "UTF-16, not UTF-8", "Pipe it through iconv -f UTF-16 -t UTF-8." },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-		if (str_starts(first, others[i].start)) {
-			error_set(err, ST_REJECTED, "%s is %s", f->inputs.open.name,
-				  others[i].what);
-			return error_hint(err, "%s", others[i].hint);
-		}
-	return 0;
-}
-
 static int seek_to_mark(struct file_reader *f, struct error *err)
 {
 	const struct position *to = &f->mark->read;
@@ -101,7 +81,7 @@ static enum read_kind begin(struct file_reader *f, struct line first, struct rea
 	struct mark *mark;
 
 	f->begun = true;
-	if (check_is_text(f, first.text, err) < 0)
+	if (lines_check_form(&f->lines, first, input->name, err) < 0)
 		return READ_FAILED;
 	*got = (struct reading){ .file = input->name, .note = "", .nparts = 1 };
 	if (!f->marking)

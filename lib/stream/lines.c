@@ -36,3 +36,30 @@ ssize_t lines_fill(struct lines *lines, int fd)
 		buf->len += (size_t)count;
 	return count;
 }
+
+static int refuse(const char *name, const char *fault, const char *command, struct error *err)
+{
+	error_set(err, ST_REJECTED, "%s %s", name, fault);
+	return error_hint(err, "Pipe it through \"%s\".", command);
+}
+
+int lines_check_form(const struct lines *lines, struct line first, const char *name,
+		     struct error *err)
+{
+	struct str text = str_trim(str_skip_bom(first.text));
+	struct str after = str_after(lines_rest(lines).text, first.text.len + first.ended);
+	bool indented = str_starts(after, " ") || str_starts(after, "\t");
+
+	if (str_starts(first.text, "\x1f\x8b"))
+		return refuse(name, "is compressed with gzip", "zcat", err);
+	if (str_starts(first.text, "\x28\xb5\x2f\xfd"))
+		return refuse(name, "is compressed with zstd", "zstdcat", err);
+	if (str_starts(first.text, "\xff\xfe") || str_starts(first.text, "\xfe\xff"))
+		return refuse(name, "is UTF-16, not UTF-8", "iconv -f UTF-16 -t UTF-8", err);
+	if (memmem(text.p, text.len, "}\r{", 3) || memmem(text.p, text.len, "]\r[", 3))
+		return refuse(name, "ends its lines with CR alone", "jq -c .", err);
+	if (indented && (str_is(text, "{") || str_is(text, "[")))
+		return refuse(name, "is indented JSON, not one message a line",
+			      str_is(text, "{") ? "jq -c ." : "jq -c .\" or \"jq -c .[]", err);
+	return 0;
+}

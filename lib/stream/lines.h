@@ -60,6 +60,10 @@ static inline void lines_pass(struct lines *lines, struct line line)
 	lines->number += line.ended;
 }
 
+/* Refuse, by its first line, a file that is not lines of text at all, and say how to convert it. */
+int lines_check_form(const struct lines *lines, struct line first, const char *name,
+		     struct error *err);
+
 /* How much is kept of a line that is too long. */
 enum { LINE_KEPT_BYTES = 65536 };
 
