@@ -151,6 +151,13 @@ test_expect_success 'a ClickHouse that is down, or slower than the poll interval
 	has_outcomes 1 100
 '
 
+test_expect_success 'told to stop while ClickHouse is down, it does so at once if it has read nothing' '
+	echo down >proxy/mode &&
+	start idle env $via_proxy $(consume slow) &&
+	test_eventually 60 grep waiting idle.err &&
+	finish idle TERM
+'
+
 test_expect_success 'a batch that was begun is finished under its token, with what remains of it' '
 	forget &&
 	create_topic begun &&

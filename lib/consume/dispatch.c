@@ -211,6 +211,7 @@ int dispatch(struct job *job, struct error *err)
 		if (parcel->state == PARCEL_DELIVERED) {
 			result = settle(job, parcel, err);
 		} else if ((result = commit(job, parcel, err)) > 0) {
+			parcel->begun = true;
 			parcel->state = PARCEL_AWAY;
 			courier_send(courier, parcel);
 		}

@@ -137,7 +137,7 @@ int gather_start(struct job *job, const struct reading *got, struct error *err)
 	if (job->options->output == OUTPUT_CLICKHOUSE &&
 	    (found = intent_parse(got->note, &lane->intent, err)) < 0)
 		return error_prefix(err, "%s", job->name);
-	job->in_doubt = false;
+	job->dropped_begun = false;
 	lane->started = true;
 	lane->position = got->next;
 	lane->has_intent = found && lane->intent.end > got->next.at;
@@ -180,7 +180,7 @@ static struct parcel *open_parcel(struct job *job, const struct reading *got, st
 	parcel->rules.keeps_messages |= parcel->opened_ms < job->wary_until_ms;
 	if (lane->has_intent) {
 		lane->has_intent = false;
-		parcel->rebuilt = true;
+		parcel->rebuilt = parcel->begun = true;
 		parcel->intent = lane->intent;
 		return parcel;
 	}
@@ -310,7 +310,7 @@ void gather_forget(struct job *job)
 		next = parcel->next;
 		if (parcel->part < 0)
 			continue;
-		job->in_doubt |= parcel->state != PARCEL_OPEN || parcel->rebuilt;
+		job->dropped_begun |= parcel->begun && !parcel->abandoned;
 		if (parcel->state == PARCEL_AWAY)
 			parcel->abandoned = true;
 		else

@@ -120,6 +120,7 @@ static int hand_over(struct job *job, struct error *err)
 	while ((away = dispatch_collect(job, err)) > 0 && monotonic_ms() < deadline)
 		sleep_ms(5);
 	gather_forget(job);
+	job->dropped_begun &= job->commons->stopping; /* else it is the next owner's to finish */
 	report_books(job);
 	return away < 0 ? -1 : 0;
 }
@@ -173,8 +174,9 @@ static int read_some(struct job *job, struct error *failure, struct error *err)
 		if (on_event(job, kind, &got, err) < 0)
 			return -1;
 		wait_ms = 0;
-	} while (kind == READ_MESSAGE && !job->pause && --left &&
-		 (bytes += got.message.payload.len) < BURST_BYTES);
+		bytes += kind == READ_MESSAGE ? got.message.payload.len : 0;
+	} while (kind == READ_START ||
+		 (kind == READ_MESSAGE && !job->pause && --left && bytes < BURST_BYTES));
 	return 0;
 }
 
@@ -185,6 +187,11 @@ static bool is_done(const struct job *job)
 		if (parcel->state != PARCEL_OPEN || !parcel->rebuilt)
 			return false;
 	return job->ended;
+}
+
+static bool has_unfinished(const struct job *job)
+{
+	return job->dropped_begun || gather_is_rebuilding(job);
 }
 
 static int give_up(const struct job *job, struct error *err)
@@ -200,18 +207,20 @@ static int give_up(const struct job *job, struct error *err)
 /* A batch that was begun is finished first, so that upstream can take over after a clean stop. */
 static int keep_stopping(struct job *job, int64_t since_ms, struct error *err)
 {
-	bool rebuilding = job->options->kafka && gather_is_rebuilding(job);
+	bool unfinished = job->options->kafka && has_unfinished(job);
+	struct parcel *first = job->parcels;
 	int64_t waited = monotonic_ms() - since_ms;
 
-	if (!rebuilding && !job->in_doubt)
+	if (!unfinished)
 		reader_finish(job->reader);
-	if (job->parcels && job->parcels->part < 0 && job->trouble.since_ms && !rebuilding) {
-		job->parcels->abandoned = true;
-		if (job->parcels->state != PARCEL_AWAY)
-			gather_retire(job, job->parcels);
+	/* With nothing read, a check of the tables that keeps failing need not hold us. */
+	if (!unfinished && first && first->part < 0 && job->trouble.since_ms) {
+		first->abandoned = true;
+		if (first->state != PARCEL_AWAY)
+			gather_retire(job, first);
 	}
 	if (waited > STOP_MS ||
-	    (waited > STOP_TROUBLED_MS && (job->trouble.since_ms || job->in_doubt)))
+	    (waited > STOP_TROUBLED_MS && (job->trouble.since_ms || job->dropped_begun)))
 		return give_up(job, err);
 	return 0;
 }
@@ -225,6 +234,8 @@ static int loop(struct job *job, struct error *failure, struct error *err)
 			stop_ms = monotonic_ms();
 		if (dispatch(job, err) < 0 || (stop_ms && keep_stopping(job, stop_ms, err) < 0))
 			return -1;
+		if (is_done(job) && job->options->kafka && has_unfinished(job))
+			return give_up(job, err);
 		if (is_done(job))
 			return delivery_finish(&job->couriers->delivery, err);
 		if (read_some(job, failure, err) < 0)

@@ -56,7 +56,7 @@ struct job {
 	int64_t flush_ms; /* how long a parcel stays open */
 	int64_t wary_until_ms; /* rows were refused lately, so parcels keep their messages */
 	bool pause; /* dispatch.c should run before more is read */
-	bool in_doubt; /* a begun batch was dropped, and nothing has started since */
+	bool dropped_begun; /* a begun batch was dropped, and the reader has not restarted yet */
 	bool ended; /* the reader has no more */
 
 	struct courier *couriers;

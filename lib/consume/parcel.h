@@ -48,6 +48,7 @@ struct parcel {
 	struct parcel *next;
 	enum parcel_state state;
 	bool rebuilt; /* its intent was found committed, and says where it ends */
+	bool begun; /* its intent is committed, so some of it may be stored */
 	atomic_bool abandoned; /* while it was away */
 	int64_t opened_ms;
 	size_t weighed, unweighed; /* see parcel_weight() */

@@ -33,7 +33,7 @@ enum read_kind {
 	READ_IDLE, /* nothing yet; this may come before the time is up */
 	READ_MESSAGE,
 	READ_BAD, /* a line that holds no message; err says why, and the payload is the line */
-	READ_START, /* a part starts, or starts over, at its committed position */
+	READ_START, /* a part starts at its committed position; those of a topic come in a row */
 	READ_CAUGHT_UP, /* a partition has no more messages for now; a file has ended */
 	READ_REVOKING, /* all parts are being taken away; commits may work until the next call */
 	READ_RESTARTING, /* an offset has expired, and reader_restart() has been done */
