@@ -8,6 +8,8 @@
 #include "replace/follow.h"
 #include "stream/kafka.h"
 
+enum { PATIENCE_MS = 300000 };
+
 static const char *const resets[] = { "earliest", "latest", "error", NULL };
 
 static const char *storage_name = "errors", *brokers, *health_path, *ignored_text;
@@ -75,6 +77,7 @@ static struct reader *join_group(struct follow_options *job, struct kafka **kafk
 		return NULL;
 	}
 	topic.reset = reset;
+	topic.patience_ms = topic.stop_at_end ? PATIENCE_MS : 0;
 	topic.max_poll_interval_ms = to_int(max_poll_ms);
 	topic.prefetch_kbytes = to_int(prefetch_kbytes);
 	topic.prefetch_messages = to_int(prefetch_messages);

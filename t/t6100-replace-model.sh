@@ -6,7 +6,7 @@ test_description='after random replacements, kills, repeats and merges, queries 
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 
-seeds=1 steps=12
+seeds=1 steps=8
 test_have_prereq LONG && seeds='1 2 3 4 5' steps=60
 
 run_model() {

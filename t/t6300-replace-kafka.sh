@@ -42,7 +42,7 @@ test_expect_success 'what the consumer forwards is applied, and an unknown type 
 
 test_expect_success 'after a lost commit, what was applied is skipped' '
 	for partition in 0 1; do
-		kafka-tool commit event-replacements snuba-replacers $partition 0 || return
+		kafka-tool commit event-replacements snuba-replacers $partition 0 "" || return
 	done &&
 	test_expect_code 1 $replacer --exit-at-end &&
 	test_prints "1:2 3:1 5:3" groups

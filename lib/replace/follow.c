@@ -173,26 +173,35 @@ static int store(const struct follower *f, struct lane *lane, struct error *err)
 	return replacer_apply(lane->replacer, err);
 }
 
+static bool is_hopeless(const struct follower *f, const struct error *err)
+{
+	int64_t patience = f->options->topic->patience_ms;
+
+	return err->status == ST_USAGE || ch_failure_of(err->code) == CH_DENIED || must_stop(f) ||
+	       (patience && trouble_age_ms(&f->trouble) > patience);
+}
+
 /* Returns 0 when it is stored, 1 if the partition was taken away first, or -1. */
 static int insist(struct follower *f, struct lane *lane, struct error *err)
 {
 	const struct reporter *reporter = &f->options->reporter;
 
-	while (store(f, lane, err) < 0) {
-		if (f->interruption == READ_IDLE &&
-		    (err->status == ST_USAGE || ch_failure_of(err->code) == CH_DENIED ||
-		     must_stop(f)))
-			return -1;
-		if (f->interruption == READ_IDLE)
-			trouble_report(&f->trouble, err->code, reporter, "%s; trying again",
-				       err->message);
+	while (f->interruption == READ_IDLE && store(f, lane, err) < 0) {
+		int64_t until = monotonic_ms() + RETRY_MS;
+
+		if (f->interruption == READ_IDLE) {
+			if (is_hopeless(f, err))
+				return -1;
+			trouble_report(&f->trouble, err->code, reporter, "%s; trying again", err->message);
+		}
 		error_clear(err);
-		for (int64_t until = monotonic_ms() + RETRY_MS; monotonic_ms() < until;)
-			if (hold(f, RETRY_MS / 10))
-				return 1;
+		while (monotonic_ms() < until && !hold(f, RETRY_MS / 10))
+			;
 	}
+	if (f->interruption != READ_IDLE)
+		return 1;
 	trouble_over(&f->trouble, reporter, "replacing");
-	return f->interruption != READ_IDLE;
+	return 0;
 }
 
 static int flush_lane(struct follower *f, struct lane *lane, struct error *err)

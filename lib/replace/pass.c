@@ -138,7 +138,7 @@ static void add_source(struct buf *sql, const struct target *target, struct pass
 	add_any_condition(sql, pass);
 	buf_adds(sql, ")\nWHERE NOT deleted AND ");
 	add_any_condition(sql, pass);
-	buf_adds(sql, "\n" FINAL_SETTINGS ", max_block_size = 8192");
+	buf_adds(sql, FINAL_SETTINGS ", max_block_size = 4096");
 }
 
 static void add_first_seen(struct buf *sql, const struct replacement *r, const char *otherwise)

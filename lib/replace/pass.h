@@ -33,7 +33,7 @@ void pass_add_count(struct buf *sql, const struct target *target, struct pass pa
 
 /* What a query needs to see, with FINAL, exactly the rows that merges will leave. */
 #define FINAL_SETTINGS \
-	" SETTINGS do_not_merge_across_partitions_select_final = 1, use_skip_indexes_if_final = 0"
+	"\nSETTINGS do_not_merge_across_partitions_select_final = 1, use_skip_indexes_if_final = 0"
 
 /* Append " IN (1, 2, 3)". */
 void sql_add_in(struct buf *sql, struct ids ids);

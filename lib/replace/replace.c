@@ -8,7 +8,9 @@
 #include "replace/pass.h"
 #include "replace/review.h"
 
-enum { PASS_MAX = 250, ALREADY_RUNNING = 216, POLL_MS = 50 };
+/* A longer pass saves few inserts, and costs each of its rows more. */
+enum { PASS_MAX = 100, POLL_MS = 50 };
+enum { ALREADY_RUNNING = 216, MEMORY_LIMIT_EXCEEDED = 241 };
 
 struct replacer {
 	struct replacer_options options;
@@ -174,6 +176,7 @@ const char *replacer_query_id(struct arena *arena, const struct ch *shard,
 	return arena_printf(arena, "snuba-replace %s.%s", ch_database(shard), table->local_name);
 }
 
+/* A pass that needs too much memory is left undone, to be tried in shorter ones. */
 static int run_pass(struct replacer *rp, struct pass pass, struct error *err)
 {
 	struct buf sql = BUF_INIT;
@@ -186,11 +189,13 @@ static int run_pass(struct replacer *rp, struct pass pass, struct error *err)
 			result = insert(rp, rp->shards.items[i], buf_cstr(&sql), err);
 		buf_release(&sql);
 	}
-	if (result < 0) {
-		/* Perhaps it needed too much memory. */
-		rp->pass_max = rp->pass_max / 2 + 1;
-		return -1;
+	if (result < 0 && err->code == MEMORY_LIMIT_EXCEEDED && rp->pass_max > 1) {
+		rp->pass_max /= 10;
+		error_clear(err);
+		return 0;
 	}
+	if (result < 0)
+		return -1;
 	for (size_t i = 0; i < pass.count; i++)
 		journal_add(&rp->journal, pass.items[i].id);
 	if (rp->options.journal &&

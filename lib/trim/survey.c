@@ -41,7 +41,7 @@ int trim_exec(struct trim *trim, struct ch *ch, struct error *err)
 
 struct partition *holding_partition(const struct holding *holding, const char *id)
 {
-	for (EACH(partition, holding->partitions, holding->npartitions))
+	EACH(partition, holding->partitions, holding->npartitions)
 		if (!strcmp(partition->id, id))
 			return partition;
 	return NULL;
@@ -49,7 +49,7 @@ struct partition *holding_partition(const struct holding *holding, const char *i
 
 struct stock *trim_stock(const struct trim *trim, const struct table *table)
 {
-	for (EACH(stock, trim->stocks, trim->nstocks))
+	EACH(stock, trim->stocks, trim->nstocks)
 		if (!strcmp(stock->table->local_name, table->local_name))
 			return stock;
 	return NULL;
@@ -74,7 +74,7 @@ static bool is_word_byte(char c)
 static const struct column *time_column(const struct table *table, const char *expr)
 {
 	for (const char *at = expr; at && *at; at++) {
-		for (EACH(column, table->columns, table->ncolumns)) {
+		EACH(column, table->columns, table->ncolumns) {
 			enum type_kind kind = type_base(column->type)->kind;
 			size_t len = strlen(column->name);
 
@@ -134,7 +134,7 @@ static int count_rows(struct trim *trim, struct holding *holding, struct error *
 		 "SELECT _partition_id, count(), countIf(%s), min(%s), max(%s) FROM %s GROUP BY 1",
 		 holding->expired, time, time, stock->name);
 	if (trim_query(trim, holding->ch, &rows, err) < 0)
-		return -1;
+		return error_prefix(err, "%s", stock->table->local_name);
 	for (size_t i = 0; i < rows.count; i++) {
 		struct partition *partition = holding_partition(holding, ch_cell(&rows, i, 0));
 
@@ -146,7 +146,7 @@ static int count_rows(struct trim *trim, struct holding *holding, struct error *
 		partition->newest = (int64_t)ch_cell_u64(&rows, i, 4);
 	}
 	/* So far this was all rows of a partition with a mask. */
-	for (EACH(partition, holding->partitions, holding->npartitions))
+	EACH(partition, holding->partitions, holding->npartitions)
 		if (partition->hidden)
 			partition->hidden = partition->hidden > partition->rows
 						    ? partition->hidden - partition->rows
@@ -216,7 +216,7 @@ static int survey_stock(struct trim *trim, struct stock *stock, struct map *list
 	for (size_t i = 0; i < shards.count; i++) {
 		stock->holdings[stock->nholdings++] = (struct holding){ stock, shards.items[i] };
 		if (survey_holding(trim, &stock->holdings[i], listings, err) < 0)
-			return error_prefix(err, "%s", table->local_name);
+			return -1;
 	}
 	return 0;
 }

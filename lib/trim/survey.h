@@ -47,11 +47,9 @@ struct trim {
 	bool *hopeless; /* for each budget: it cannot be kept, and that has been reported */
 };
 
-/* The inside of a for: item points to each element in turn. */
+/* item points to each element in turn. */
 #define EACH(item, array, count) \
-	__typeof__(*(array)) *item = (array); \
-	item &&item < (array) + (count); \
-	item++
+	for (__typeof__(*(array)) *item = (array); item && item < (array) + (count); item++)
 
 /* Start a statement in trim->sql.  Append to it, then run it with one of the next two. */
 void trim_sql(struct trim *trim, const char *format, ...) PRINTF_LIKE(2, 3);
