@@ -18,6 +18,7 @@ stop_engines() {
 
 # Sharness runs its cleanups only after success, and reports an early exit through die().
 cleanup stop_engines
+# shellcheck disable=SC2154 # the trap sets it
 trap 'test_status=$?; stop_engines; (exit $test_status); die' EXIT
 trap 'exit 1' HUP INT TERM
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # sharness expands the tests
+# shellcheck disable=SC2016,SC2034,SC2154 # sharness expands the tests
 
 test_description='snuba-replace on files, and how queries honour its flags'
 

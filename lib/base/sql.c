@@ -25,7 +25,7 @@ static void add_quoted(struct buf *out, char quote, const char *text, size_t len
 		size_t width =
 			c < 0x80 ? c >= ' ' && c != 0x7f : utf8_decode(text + i, text + len, &code);
 
-		if (width && c != quote && c != '\\') {
+		if (width && text[i] != quote && c != '\\') {
 			i += width;
 			continue;
 		}

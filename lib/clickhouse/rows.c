@@ -11,13 +11,11 @@ static const char *unescape(struct arena *arena, struct str cell)
 
 	if (!text)
 		return NULL;
-	for (const char *from = text, *letter; *from; from++)
-		if (*from != '\\' || !from[1])
-			*to++ = *from;
-		else if ((letter = strchr(letters, *++from)))
-			*to++ = bytes[letter - letters];
-		else
-			*to++ = *from;
+	for (const char *from = text; *from; from++) {
+		const char *letter = *from == '\\' && from[1] ? strchr(letters, *++from) : NULL;
+
+		*to++ = letter ? bytes[letter - letters] : *from;
+	}
 	*to = '\0';
 	return text;
 }

@@ -192,7 +192,8 @@ static int insist(struct follower *f, struct lane *lane, struct error *err)
 		if (f->interruption == READ_IDLE) {
 			if (is_hopeless(f, err))
 				return -1;
-			trouble_report(&f->trouble, err->code, reporter, "%s; trying again", err->message);
+			trouble_report(&f->trouble, err->code, reporter, "%s; trying again",
+				       err->message);
 		}
 		error_clear(err);
 		while (monotonic_ms() < until && !hold(f, RETRY_MS / 10))

@@ -233,8 +233,7 @@ static void add_untagged(const struct writer *w, const struct column *column)
 			   name);
 		return;
 	}
-	NODE_EACH(tag, w->target->promoted)
-	{
+	NODE_EACH (tag, w->target->promoted) {
 		if (tag->text && !strcmp(tag->text, name)) {
 			buf_adds(w->sql, "if(has(gone, ");
 			sql_add_string(w->sql, tag->key);

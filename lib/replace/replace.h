@@ -38,42 +38,42 @@ struct replacer_options {
 #define REPLACER_JOURNAL_MAX 2000
 
 /* They start as all zero, and may be changed at any time. */
-struct replacer_options *replacer_options(struct replacer *replacer);
+struct replacer_options *replacer_options(struct replacer *rp);
 
 /*
  * Check a message, [2, TYPE, BODY], and queue a copy of what it asks for.  One that is malformed or
  * of an unknown type is ST_REJECTED, and belongs in the quarantine.
  */
-int replacer_add(struct replacer *replacer, const struct message *message, struct error *err);
+int replacer_add(struct replacer *rp, const struct message *message, struct error *err);
 
 /*
  * Apply what is queued, in order, to the rows that are stored by now.  On success the queue is
  * empty, and this process's queries show the result.  After a failure the queue is as it was, and
  * calling again is safe.
  */
-int replacer_apply(struct replacer *replacer, struct error *err);
+int replacer_apply(struct replacer *rp, struct error *err);
 
 /* Instead of applying the queue, append each one's SQL and the number of rows it would touch now.
  */
-int replacer_explain(struct replacer *replacer, struct buf *out, struct error *err);
+int replacer_explain(struct replacer *rp, struct buf *out, struct error *err);
 
 /* Empty the queue. */
-void replacer_drop(struct replacer *replacer);
+void replacer_drop(struct replacer *rp);
 
 /* Wait, up to FLAGS_CACHE_MS, until the queries of every process show what was applied. */
-void replacer_settle(const struct replacer *replacer);
+void replacer_settle(const struct replacer *rp);
 
 /*
  * Call this when a load of events ends, whether it held replacements or not.  It keeps flags from
  * hiding events that were loaded into a group that a replacement had emptied, and then settles.
  */
-int replacer_finish(struct replacer *replacer, struct error *err);
+int replacer_finish(struct replacer *rp, struct error *err);
 
 /* The query_id of a replacer's statements on a shard; NULL if memory runs out. */
 const char *replacer_query_id(struct arena *arena, const struct ch *shard,
 			      const struct table *table);
 
 /* NULL is allowed.  What is still queued is dropped. */
-void replacer_close(struct replacer *replacer);
+void replacer_close(struct replacer *rp);
 
 #endif

@@ -188,7 +188,8 @@ static int table_read_flags(struct state *state, const char *name, struct ids pr
 	/* The record of the form comes along, which saves each query a round trip. */
 	buf_printf(&sql,
 		   "SELECT key, field, version, value FROM " STATE_TABLE " FINAL"
-		   " WHERE key = '" KEY_STORE "' OR NOT deleted AND startsWith(key, '" KEY_FLAGS "%s:')",
+		   " WHERE key = '" KEY_STORE "' OR NOT deleted AND startsWith(key, '" KEY_FLAGS
+		   "%s:')",
 		   name);
 	for (size_t i = 0; i < projects.len; i++)
 		buf_printf(&sql, "%s'" KEY_FLAGS "%s:%" PRIu64 "'", i ? ", " : " AND key IN (",
@@ -221,7 +222,8 @@ static int insert_flags(struct state *state, const char *name, struct flags flag
 {
 	struct buf sql = BUF_INIT;
 
-	buf_adds(&sql, "INSERT INTO " STATE_TABLE " (key, field, version, deleted) SELECT (arrayJoin([");
+	buf_adds(&sql,
+		 "INSERT INTO " STATE_TABLE " (key, field, version, deleted) SELECT (arrayJoin([");
 	for (size_t i = 0; i < flags.count; i++) {
 		buf_adds(&sql, i ? ", (" : "(");
 		add_flag(&sql, name, &flags.items[i], "', '");

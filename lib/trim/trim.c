@@ -100,7 +100,7 @@ struct outcome {
 /* One table's trouble must not keep the others from freeing the disk. */
 static void trim_holding(struct trim *trim, const struct holding *holding, struct outcome *outcome)
 {
-	EACH(partition, holding->partitions, holding->npartitions) {
+	EACH (partition, holding->partitions, holding->npartitions) {
 		struct error err = ERROR_INIT;
 
 		outcome->cut |= partition->expired || partition->evicted;
@@ -124,8 +124,8 @@ static int trim_round(struct trim *trim, struct error *err)
 		return -1;
 	if (!trim->round && !(flagged = trim_find_replaced(trim, &trouble)))
 		trim->options->failed(trim->options->arg, &trouble);
-	EACH(stock, trim->stocks, trim->nstocks)
-		EACH(holding, stock->holdings, stock->nholdings)
+	EACH (stock, trim->stocks, trim->nstocks)
+		EACH (holding, stock->holdings, stock->nholdings)
 			trim_holding(trim, holding, &outcome);
 	if (trim->options->dry_run || outcome.failed)
 		return 0;

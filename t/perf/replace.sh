@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # sharness expands the tests
+# shellcheck disable=SC2016,SC2034,SC2154 # sharness expands the tests
 test_description='the time to clear a backlog of small replacements, beside upstream
 
 It needs the workload generator in SNUBA_SHARED.  SNUBA_TEST_UPSTREAM adds upstream, and
