@@ -1,12 +1,14 @@
 #include "lang/mql.h"
 #include "lang/snql.h"
+#include "lang/sql.h"
 #include "queries.h"
 #include "query/record.h"
 
 static const struct cli_tool tool = {
 	.name = "snql-parse",
 	.usage = "[options] [file...]",
-	.summary = "Parse SnQL or MQL queries, or Sentry's request bodies, into query records.",
+	.summary =
+		"Parse SnQL, MQL or SQL queries, or Sentry's request bodies, into query records.",
 	.example = "snql-parse top.snql | snql-plan",
 	.options =
 		(const struct cli_option[]){
@@ -22,12 +24,20 @@ static int add_text(struct buf *out, struct arena *arena, const struct request *
 {
 	unsigned flags = req->strict ? SNQL_STRICT : 0;
 	struct query *q = req->query;
+	enum command command;
 	struct mql *mql;
 
 	if (req->language == LANGUAGE_MQL) {
 		if (!(mql = mql_parse(arena, req->source.text, req->strict, err)))
 			return -1;
 		mql_print(out, mql);
+	} else if (!req->strict && sql_starts(req->source.text)) {
+		if (!(q = sql_parse(arena, req->source.text, &command, err)))
+			return -1;
+		if (command == COMMAND_QUERY)
+			snql_print(out, q, SNQL_LINES);
+		else
+			buf_add_str(out, req->source.text);
 	} else {
 		if (!q && !(q = snql_parse(arena, req->source.text, flags, err)))
 			return -1;

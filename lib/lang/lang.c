@@ -2,6 +2,7 @@
 
 #include "lang/mql.h"
 #include "lang/snql.h"
+#include "lang/sql.h"
 
 static int apply_sentry_limit(struct query *q, struct error *err)
 {
@@ -26,8 +27,13 @@ static struct query *parse_mql(struct arena *arena, const struct request *req, s
 
 int lang_parse(struct arena *arena, struct request *req, struct error *err)
 {
+	if (req->language != LANGUAGE_MQL)
+		req->language =
+			!req->strict && sql_starts(req->source.text) ? LANGUAGE_SQL : LANGUAGE_SNQL;
 	if (req->language == LANGUAGE_MQL)
 		req->query = parse_mql(arena, req, err);
+	else if (req->language == LANGUAGE_SQL)
+		req->query = sql_parse(arena, req->source.text, &req->command, err);
 	else
 		req->query =
 			snql_parse(arena, req->source.text, req->strict ? SNQL_STRICT : 0, err);

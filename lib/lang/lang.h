@@ -7,6 +7,7 @@
 /*
  * Parse req->source into req->query; names are not checked against the catalog.  A strict request
  * gets Sentry's default and maximum LIMIT.  MQL needs req->dataset and req->mql_context.
+ * Text that starts as SQL does is SQL, unless the request is strict.
  * On failure return -1 and set err, whose kind is "invalid_query".
  */
 int lang_parse(struct arena *arena, struct request *req, struct error *err);

@@ -25,6 +25,7 @@ struct parser {
 	enum form form; /* of the expression last parsed */
 	struct expr *aliased; /* the last call that took an AS */
 	const char *alias_end;
+	bool sql; /* the terms of sql_term.h are allowed, and a call takes no AS of its own */
 	bool templates; /* "$name" is a column */
 	bool slash_in_names; /* "a/b" is one name, not a division */
 	bool saw_slash_alias; /* an alias has a slash, so the text may need slash_in_names */

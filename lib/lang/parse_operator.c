@@ -166,6 +166,8 @@ static struct expr *parse_rest(struct parser *p, struct expr *left, struct found
 		return expr_call1(p->s.arena, op->function, left);
 	if (*op->text == 'B')
 		return parse_between(p, left);
+	if (!strcmp(op->function, "not"))
+		return expr_call1(p->s.arena, "not", parse_between(p, left));
 	return expr_call2(p->s.arena, op->function, left, parse_right(p, op));
 }
 

@@ -1,6 +1,7 @@
 /* The terms of an expression: literals, names, calls, lambdas and brackets. */
 #include "lang/literal.h"
 #include "lang/parse.h"
+#include "lang/sql_term.h"
 
 static bool is_identifier(struct str name, unsigned classes)
 {
@@ -216,7 +217,7 @@ static struct expr *parse_call(struct parser *p, struct str name)
 		e = expr_call(s->arena, name, first);
 	}
 	e = scan_node(s, name.p, e);
-	if (e && (e->alias = parse_alias(p)).len) {
+	if (e && !p->sql && (e->alias = parse_alias(p)).len) {
 		p->aliased = e;
 		p->alias_end = s->last;
 	}
@@ -352,7 +353,10 @@ struct expr *parse_term(struct parser *p)
 	struct scanner *s = &p->s;
 	const char *from = s->p;
 	char c = scan_peek(s);
+	struct expr *e;
 
+	if (p->sql && sql_parse_term(p, &e))
+		return e;
 	if (char_is(c, CHAR_LETTER) || (c == '$' && p->templates))
 		return parse_word(p);
 	if (c == '(')

@@ -16,7 +16,7 @@ static struct str take_word(struct scanner *s, const char *what)
 	return scan_take(s, char_run(s->p, s->end, CHARS_WORD));
 }
 
-static double parse_sample(struct scanner *s)
+double snql_parse_sample(struct scanner *s)
 {
 	struct expr *e;
 
@@ -44,7 +44,7 @@ static struct from parse_name(struct scanner *s, enum from_kind kind)
 	if (kind == FROM_STORAGE && !chars_are(from.name, CHAR_LETTER))
 		scan_allow(s, from.at, "digits in the name of a storage", NULL);
 	if (scan_keyword(s, "SAMPLE"))
-		from.sample = parse_sample(s);
+		from.sample = snql_parse_sample(s);
 	return from;
 }
 

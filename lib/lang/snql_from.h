@@ -9,4 +9,7 @@
  */
 void snql_parse_from(struct scanner *s, struct query *q);
 
+/* The number after SAMPLE. */
+double snql_parse_sample(struct scanner *s);
+
 #endif

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "lang/literal.h"
+#include "lang/sql.h"
 
 /* The longest thing that must be seen whole to be told apart: a character, or "--1". */
 enum { LOOKAHEAD = 3 };
@@ -81,7 +82,8 @@ static const char *piece_end(struct splitter *sp, const char *p, const char *end
 	bool is_mql = sp->language == LANGUAGE_MQL, in_filter = is_mql && sp->depth;
 	size_t len;
 
-	if (*p == (is_mql ? '"' : '\'') || (*p == '`' && !in_filter))
+	if ((*p == '"' && sp->language != LANGUAGE_SNQL) || (*p == '\'' && !is_mql) ||
+	    (*p == '`' && !in_filter))
 		return literal_end(p, end);
 	if (!is_mql && *p == '[' && char_is(p[-1], CHARS_COLUMN))
 		return key_end(p, end);
@@ -101,6 +103,8 @@ static size_t split_query(struct splitter *sp, struct str text, bool ended)
 	const char *p = text.p + (sp->scanned ? sp->scanned : 1), *end = text.p + text.len, *next;
 	bool is_mql = sp->language == LANGUAGE_MQL;
 
+	if (!is_mql)
+		sp->language = sql_starts(text) ? LANGUAGE_SQL : LANGUAGE_SNQL;
 	for (; p < end; p = next) {
 		struct str rest = { p, (size_t)(end - p) };
 
@@ -109,7 +113,7 @@ static size_t split_query(struct splitter *sp, struct str text, bool ended)
 			break;
 		if (*p == ';' && (!is_mql || !sp->depth || space_length(p + 1, end)))
 			return (size_t)(p - text.p);
-		if (*p == '\n' && !is_mql && !sp->depth) {
+		if (*p == '\n' && sp->language == LANGUAGE_SNQL && !sp->depth) {
 			if (rest.len >= strlen(start) && !strncasecmp(p, start, strlen(start)))
 				return (size_t)(p - text.p);
 			if (!ended && rest.len < strlen(start) && !strncasecmp(p, start, rest.len))

@@ -143,6 +143,17 @@ static inline bool expr_is_call(const struct expr *e, const char *name)
 	return e->kind == EXPR_CALL && str_is(e->name, name);
 }
 
+/* "*", which stands only as a whole item of SELECT, until the planner names the columns. */
+static inline struct expr *expr_star(struct arena *arena)
+{
+	return expr_call(arena, STR("*"), EXPRS_NONE);
+}
+
+static inline bool expr_is_star(const struct expr *e)
+{
+	return expr_is_call(e, "*");
+}
+
 static inline bool expr_is_column(const struct expr *e, const char *name)
 {
 	return e->kind == EXPR_COLUMN && str_is(e->name, name);

@@ -425,6 +425,8 @@ static void read_member(struct json *j, struct str key, struct request *req)
 		read_word(j, (const char *const[]){ "query", NULL });
 	else if (str_is(key, "language"))
 		req->language = read_word(j, record_languages);
+	else if (str_is(key, "command"))
+		req->command = read_word(j, record_commands);
 	else if (str_is(key, "strict"))
 		req->strict = json_bool(j);
 	else if (str_is(key, "scope"))

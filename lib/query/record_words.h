@@ -7,5 +7,6 @@ extern const char *const record_from_kinds[];
 extern const char *const record_join_types[];
 extern const char *const record_join_strictnesses[];
 extern const char *const record_languages[];
+extern const char *const record_commands[];
 
 #endif

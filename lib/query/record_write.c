@@ -11,7 +11,9 @@ const char *const record_expr_kinds[] = { "null",     "bool",	"int",	     "float
 const char *const record_from_kinds[] = { "entity", "storage", "table", "query", NULL };
 const char *const record_join_types[] = { "inner", "left", "cross", NULL };
 const char *const record_join_strictnesses[] = { "all", "any", "semi", NULL };
-const char *const record_languages[] = { "snql", "mql", NULL };
+const char *const record_languages[] = { "snql", "mql", "sql", NULL };
+const char *const record_commands[] = { "query",      "show_tables",	"describe",
+					"drop_table", "drop_if_exists", NULL };
 
 /* The put_*() functions write a member, or nothing if its value is the default. */
 
@@ -300,6 +302,8 @@ void record_write_request(struct buf *out, const struct request *req)
 	put_str(out, "record", STR("query"));
 	put_count(out, "version", RECORD_VERSION);
 	put_str(out, "language", str_from(record_languages[req->language]));
+	if (req->command)
+		put_str(out, "command", str_from(record_commands[req->command]));
 	put_flag(out, "strict", req->strict);
 	for (const struct request_field *field = request_fields; field->name.len; field++) {
 		const void *member = (const char *)req + field->offset;

@@ -14,7 +14,16 @@
 #define REQUEST_DEFAULT_LIMIT 1000
 #define REQUEST_MAX_LIMIT 10000
 
-enum language { LANGUAGE_SNQL, LANGUAGE_MQL };
+enum language { LANGUAGE_SNQL, LANGUAGE_MQL, LANGUAGE_SQL };
+
+/* What SQL can ask besides a query.  The tree then holds only the table's name, in from. */
+enum command {
+	COMMAND_QUERY,
+	COMMAND_SHOW_TABLES,
+	COMMAND_DESCRIBE,
+	COMMAND_DROP_TABLE,
+	COMMAND_DROP_IF_EXISTS
+};
 
 struct ids {
 	uint64_t *items;
@@ -35,6 +44,7 @@ struct scope {
 /* A string that was not given is empty. */
 struct request {
 	enum language language;
+	enum command command;
 	bool strict; /* as on Sentry's routes: their syntax, and their LIMIT in query->limit */
 	struct source source; /* the query's text, to which all spans refer */
 	struct query *query; /* NULL until the text is parsed */
