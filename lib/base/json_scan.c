@@ -177,6 +177,8 @@ const char *json_pass_rest(struct json *j, const char *p)
 	return pass_rest(j, p, j->options, &unused);
 }
 
+enum { SHORT_RUN = 48 };
+
 const char *json_decode_string(struct json *j, const char *p, struct str *text)
 {
 	bool escaped = false;
@@ -191,12 +193,16 @@ const char *json_decode_string(struct json *j, const char *p, struct str *text)
 		*text = (struct str){ p, (size_t)(end - p) };
 		return after;
 	}
-	copy = to = arena_bytes(j->arena, (size_t)(end - p));
+	copy = to = arena_bytes(j->arena, (size_t)(end - p) + SHORT_RUN);
 	if (!copy)
 		return json_fault(j, p, json_no_memory);
 	for (;;) {
 		const char *mark = json_next_mark(j, p);
-		word_copy(to, (struct str){ p, (size_t)(mark - p) });
+
+		if (mark - p <= SHORT_RUN && j->end - p >= SHORT_RUN)
+			memcpy(to, p, SHORT_RUN); /* no branch on its length */
+		else
+			memcpy(to, p, (size_t)(mark - p));
 		to += mark - p;
 		if (mark == end)
 			break;

@@ -18,38 +18,46 @@ static void check_items(struct ingest *in, const struct rule *rule, struct value
 			       in->stopped ? "" : arena_printf(&in->reader.arena, "%s[]", rule->path) ?: "");
 }
 
+ALWAYS_INLINE void apply(struct ingest *in, const struct rule *rule, struct vector *to,
+			 struct value *v)
+{
+	if (unlikely(!value_is(v, rule->types)) && !allows(in, rule, v))
+		return;
+	if (unlikely(rule->items))
+		check_items(in, rule, v);
+	if (!rule->has_column)
+		return;
+	if (value_is(v, IS_NOTHING) && !rule->always) {
+		if (!rule->fallback) {
+			vector_put_default(to);
+			return;
+		}
+		v = rule->fallback;
+	}
+	if (rule->put)
+		rule->put(in, to, v);
+	else
+		put_value(in, to, v);
+}
+
 bool put_fields(struct ingest *in, unsigned shape, unsigned variant, struct value *record)
 {
 	const struct layout *layout = &in->layouts[shape];
 	int list = __builtin_ffs((int)variant);
 	const struct rule *rule = layout->rules[list];
+	struct vector *out = in->out;
 	bool nested = layout->shape->nested;
 
 	for (size_t left = layout->nrules[list]; left; left--, rule++) {
 		struct value *v = &record[rule->slot];
-		struct vector *to = &in->out[rule->column];
+		struct vector *to = nested ? out[rule->column].items : &out[rule->column];
 
-		if (unlikely(!value_is(v, rule->types)) && !allows(in, rule, v))
-			return false;
-		if (unlikely(rule->items))
-			check_items(in, rule, v);
-		if (!rule->has_column)
-			continue;
-		if (nested)
-			to = to->items;
-		if (value_is(v, IS_NOTHING) && !rule->always) {
-			if (!rule->fallback) {
-				vector_put_default(to);
-				continue;
-			}
-			v = rule->fallback;
-		}
-		if (rule->put == put_text && v->type == VALUE_STRING)
+		if (v->type == rule->direct && v->type == VALUE_STRING)
 			put_string(in, to, v->text);
-		else if (rule->put)
-			rule->put(in, to, v);
+		else if (v->type == rule->direct && v->digits < to->limit)
+			vector_put_word(to, v->digits);
 		else
-			put_value(in, to, v);
+			apply(in, rule, to, v);
 	}
 	return !in->stopped;
 }

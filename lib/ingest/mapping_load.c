@@ -8,7 +8,7 @@ static bool put_members(struct ingest *in, struct vector *to, struct value *v, b
 {
 	struct pairs members = pairs_in_order(in, v);
 
-	if (v->type != VALUE_OBJECT || to->kind != TYPE_ARRAY)
+	if (v->type != VALUE_OBJECT)
 		return reject_misfit(in, to, v);
 	for (size_t i = 0; i < members.count; i++) {
 		struct value key = { members.items[i].key, .type = VALUE_STRING };
@@ -29,26 +29,38 @@ static bool put_values(struct ingest *in, struct vector *to, struct value *v)
 	return put_members(in, to, v, false);
 }
 
+enum {
+	INTEGERS = 1 << TYPE_UINT | 1 << TYPE_INT,
+	CLOCKS = 1 << TYPE_DATETIME | 1 << TYPE_DATETIME64,
+	TIMES = CLOCKS | 1 << TYPE_DATE,
+};
+
 /* What `as:` may name, and what a strict stream then wants of the field. */
 static const struct conversion {
 	const char *name;
 	put_fn *put;
 	unsigned types;
+	unsigned kinds; /* of the columns that it can fill, a bit for each */
 	bool always;
 } conversions[] = {
-	{ "milliseconds", put_milliseconds, IS_NUMBER },
-	{ "microseconds", put_microseconds, IS_NUMBER },
-	{ "nanoseconds", put_nanoseconds, IS_NUMBER },
-	{ "clamped_seconds", put_clamped_time, IS_NUMBER },
-	{ "retention", put_retention, IS_UINT, true },
-	{ "flag", put_flag, IS_BOOL, true },
-	{ "keys", put_keys, IS_OBJECT },
-	{ "values", put_values, IS_OBJECT },
-},
-/* What `from:` may name besides a field. */
-  sources[] = {
-	{ "$topic", put_topic },   { "$partition", put_partition },   { "$offset", put_offset },
-	{ "$key", put_message_key }, { "$timestamp", put_broker_time },
+	{ "milliseconds", put_milliseconds, IS_NUMBER, TIMES },
+	{ "microseconds", put_microseconds, IS_NUMBER, TIMES },
+	{ "nanoseconds", put_nanoseconds, IS_NUMBER, TIMES },
+	{ "clamped_seconds", put_clamped_time, IS_NUMBER, CLOCKS },
+	{ "retention", put_retention, IS_UINT, INTEGERS, true },
+	{ "flag", put_flag, IS_BOOL, INTEGERS | 1 << TYPE_BOOL, true },
+	{ "keys", put_keys, IS_OBJECT, 1 << TYPE_ARRAY },
+	{ "values", put_values, IS_OBJECT, 1 << TYPE_ARRAY },
+};
+
+/* What `from:` may name besides a field.  With $default, the field is always absent. */
+static const struct conversion sources[] = {
+	{ "$topic", put_topic, 0, ~0U, true },
+	{ "$key", put_message_key, 0, ~0U, true },
+	{ "$partition", put_partition, 0, INTEGERS, true },
+	{ "$offset", put_offset, 0, INTEGERS, true },
+	{ "$timestamp", put_broker_time, 0, TIMES, true },
+	{ "$default", NULL, 0, ~0U },
 };
 
 static const char *const type_names[] = {
@@ -249,42 +261,72 @@ static bool is_nested(const struct loader *l, const char *path)
 	return each && !(rows && str_is((struct str){ path, (size_t)(each - path) }, rows));
 }
 
+/* Give the field the source or the conversion that its entry names, if any. */
+static int set_conversion(struct loader *l, struct field *field, const struct entry *e,
+			  const struct type *type)
+{
+	const struct conversion *c;
+
+	if (*field->path == '$')
+		c = find_conversion(sources, ARRAY_SIZE(sources), field->path, "source", l->err);
+	else if (e->as)
+		c = find_conversion(conversions, ARRAY_SIZE(conversions), e->as, "conversion",
+				    l->err);
+	else
+		return 0;
+	if (!c)
+		return -1;
+	if (!(c->kinds >> type_base(type)->kind & 1))
+		return error_set(l->err, ST_USAGE, "column \"%s\", of type %s, cannot take \"%s\"",
+				 field->column, type->name, c->name);
+	if (*field->path == '$')
+		field->path = NULL;
+	field->put = c->put;
+	field->types = c->types;
+	field->always = c->always && !(field->path && e->fallback);
+	return 0;
+}
+
+/* Put the default in a block of its own, so that one which does not fit is found now. */
+static int try_default(struct loader *l, const struct field *field, const struct column *column,
+		       bool nested)
+{
+	struct value *v = read_constant(&l->in->arena, str_from(field->fallback), l->err);
+	struct message none = { .payload = STR("") };
+	struct ingest trial = { .message = &none,
+				.err = l->err,
+				.default_retention = l->in->default_retention };
+
+	if (!v || !(trial.block = block_new(&column, 1, l->err)))
+		return -1;
+	(field->put ? field->put : put_converted)(
+		&trial, nested ? trial.block->vectors->items : trial.block->vectors, v);
+	end_row(&trial);
+	block_free(trial.block);
+	reader_release(&trial.reader);
+	return trial.stopped ? -1 : 0;
+}
+
 static int add_column(struct loader *l, const struct column *column, const struct node *node)
 {
 	struct arena *arena = &l->in->arena;
-	const struct type *type = type_base(column->type);
+	const struct type *base = type_base(column->type), *type;
 	struct field field = { .column = column->name };
-	const struct conversion *c = NULL;
 	struct entry e;
 
 	if (read_entry(l, node, &e) < 0)
 		return -1;
 	field.path = e.from ? e.from : own_path(arena, column);
 	field.fallback = e.fallback ? default_json(arena, e.fallback) : NULL;
-	if (arena->failed)
+	if (!field.path || arena->failed)
 		return error_oom(l->err);
-	if (!strcmp(field.path, "$default")) {
-		field.path = NULL;
-	} else if (*field.path == '$') {
-		if (!(c = find_conversion(sources, ARRAY_SIZE(sources), field.path, "source",
-					  l->err)))
-			return -1;
-		field = (struct field){ .column = column->name, .put = c->put, .always = true };
-	} else {
-		if (e.as && !(c = find_conversion(conversions, ARRAY_SIZE(conversions), e.as,
-						  "conversion", l->err)))
-			return -1;
-		if (c) {
-			field.put = c->put;
-			field.types = c->types;
-			field.always = c->always && !e.fallback;
-		}
-		set_types(&field, &e,
-			  is_nested(l, field.path) && type->kind == TYPE_ARRAY ? type->args[0]
-									       : column->type,
-			  l->in->stream->strict);
-	}
-	return place_field(l, field, type);
+	type = is_nested(l, field.path) && base->kind == TYPE_ARRAY ? base->args[0] : column->type;
+	if (set_conversion(l, &field, &e, type) < 0 ||
+	    (field.fallback && try_default(l, &field, column, type != column->type) < 0))
+		return -1;
+	if (field.path)
+		set_types(&field, &e, type, l->in->stream->strict);
+	return place_field(l, field, base);
 }
 
 static int add_columns(struct loader *l)

@@ -1,7 +1,7 @@
 #include "ingest/shape.h"
 
 #include "base/number.h"
-#include "ingest/processor.h"
+#include "ingest/put.h"
 
 struct step {
 	struct str name; /* its pointer is NULL for an index */
@@ -166,6 +166,19 @@ static bool add_place(struct ingest *in, struct layout *layout, size_t i)
 	return !in->arena.failed;
 }
 
+static unsigned direct_type(const struct field *field, const struct type *type, bool nested)
+{
+	unsigned types = field->types ? field->types : IS_ANYTHING;
+
+	type = type_base(type);
+	if (nested && type->kind == TYPE_ARRAY)
+		type = type_base(type->args[0]);
+	if (type->kind == TYPE_STRING && types & IS_STRING &&
+	    (!field->put || field->put == put_text))
+		return VALUE_STRING;
+	return type->kind == TYPE_UINT && types & IS_UINT && !field->put ? VALUE_UINT : VALUE_TYPES;
+}
+
 static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct error *err)
 {
 	const struct field *field = field_at(layout->shape, i);
@@ -174,6 +187,7 @@ static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct e
 		.slot = place ? place->slot : i,
 		.types = field->types ? field->types : IS_ANYTHING,
 		.items = field->items,
+		.direct = VALUE_TYPES,
 		.put = field->put,
 		.has_column = field->column,
 		.always = field->always,
@@ -185,6 +199,9 @@ static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct e
 		return 0;
 	if (field->column && ingest_add_column(in, field->column, &rule.column, err) < 0)
 		return -1;
+	if (field->column)
+		rule.direct =
+			direct_type(field, in->columns[rule.column]->type, layout->shape->nested);
 	if (field->fallback &&
 	    !(rule.fallback = read_constant(&in->arena, str_from(field->fallback), err)))
 		return -1;

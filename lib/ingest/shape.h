@@ -110,6 +110,7 @@ struct place {
 struct rule {
 	size_t slot, column;
 	unsigned types, items;
+	unsigned direct; /* the type that needs no check and no conversion, if there is one */
 	put_fn *put;
 	bool has_column, always;
 	bool empty_array_ok; /* in place of an object, as PHP writes an empty one */

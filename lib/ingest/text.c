@@ -1,5 +1,6 @@
 #include "ingest/text.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/json_write.h"
@@ -26,12 +27,41 @@ ALWAYS_INLINE void add_short(struct ingest *in, struct str s)
 	}
 }
 
-/* Up to 15 digits are always the shortest spelling, unless they end in a spare zero. */
+/* Whether a number with one digit fewer, and this much added to the rest, is the same double. */
+static bool shorter_reads_same(const struct value *v, uint64_t carry, double x)
+{
+	struct value shorter = *v;
+
+	shorter.digits = v->digits / 10 + carry;
+	shorter.scale--;
+	return value_double(&shorter) == x;
+}
+
+/* Whether no fewer digits give the same double, and no others of as many are nearer to it. */
+static bool is_best_of_long(const struct value *v)
+{
+	double x = value_double(v);
+	int exponent;
+	__int128 mantissa = (int64_t)ldexp(frexp(fabs(x), &exponent), DBL_MANT_DIG), unit, error;
+
+	if (exponent >= DBL_MANT_DIG || shorter_reads_same(v, 0, x) || shorter_reads_same(v, 1, x))
+		return false;
+	unit = (__int128)1 << (DBL_MANT_DIG - exponent);
+	error = v->digits * unit - mantissa * (int64_t)value_powers[v->scale];
+	return -unit < 2 * error && 2 * error < unit;
+}
+
+/*
+ * Whether printing a fraction anew would give the text that was sent, as it mostly would.  Up to
+ * 15 digits are always the best spelling, unless they end in a spare zero.
+ */
 static bool is_spelled_shortest(const struct value *v)
 {
-	return v->type == VALUE_FLOAT && v->scale <= 4 + 15 &&
-	       v->digits < UINT64_C(1000000000000000) && (v->scale == 1 || v->digits % 10) &&
-	       !str_starts(str_after(v->text, *v->text.p == '-'), "0.0000");
+	if (v->type != VALUE_FLOAT || v->scale == NO_SCALE ||
+	    (v->scale > 1 && v->digits % 10 == 0) ||
+	    str_starts(str_after(v->text, *v->text.p == '-'), "0.0000"))
+		return false;
+	return v->digits < UINT64_C(1000000000000000) || is_best_of_long(v);
 }
 
 /* Rust differs from Python in keeping 0.00001 as it is, and in writing 1e-6 for 1e-06. */
