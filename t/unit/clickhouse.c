@@ -110,7 +110,7 @@ static void rows_come_unescaped(void **unused)
 
 static void output_is_pinned_unless_overridden(void **unused)
 {
-	const struct ch_setting unix_time = { "date_time_output_format", "unix_timestamp" };
+	const struct ch_setting simple = { "date_time_output_format", "simple" };
 	struct buf out = BUF_INIT;
 	struct ch_request request = { "SELECT toDateTime(7), 18446744073709551615, nan, '/'",
 				      "JSONCompactEachRow", .into = &out };
@@ -121,11 +121,11 @@ static void output_is_pinned_unless_overridden(void **unused)
 	assert_int_equal(reply.result_rows, 1);
 	assert_str(buf_str(&out),
 		   "[\"1970-01-01T00:00:07Z\", 18446744073709551615, \"nan\", \"/\"]\n");
-	request.settings = &unix_time;
+	request.settings = &simple;
 	request.nsettings = 1;
 	buf_reset(&out);
 	assert_ok(ch_run(reader, &request, NULL, &err));
-	assert_true(str_starts(buf_str(&out), "[\"0000000007\""));
+	assert_true(str_starts(buf_str(&out), "[\"1970-01-01 00:00:07\""));
 	buf_release(&out);
 }
 
