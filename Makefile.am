@@ -42,6 +42,7 @@ include lib/replace/Makemodule.am
 include lib/consume/Makemodule.am
 include lib/subscribe/Makemodule.am
 include lib/trim/Makemodule.am
+include lib/doctor/Makemodule.am
 include lib/api/Makemodule.am
 
 # "make check T='t/t0*.sh'" runs some of the tests.
