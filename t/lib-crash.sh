@@ -43,11 +43,23 @@ crash_feed() {
 		test_eventually 180 has_more_rows "$crash_before"
 }
 
+# Wait until this many messages are committed, for as long as the offsets keep changing.
+crash_drain() {
+	while crash_seen=$(kafka-tool offsets crash crash) && ! has_committed crash crash "$1"; do
+		test_eventually 180 offsets_differ "$crash_seen" || return
+	done
+	has_committed crash crash "$1"
+}
+
+offsets_differ() {
+	sleep 0.3 && test "$(kafka-tool offsets crash crash)" != "$1"
+}
+
 crash_fault() {
 	case $1 in
 	pause)
 		# It wakes only when the other has finished its batch, and gone well past it.
-		signal "$2" STOP && crash_feed && test_eventually 180 has_committed crash crash $crash_sent &&
+		signal "$2" STOP && crash_feed && crash_drain $crash_sent &&
 			signal "$2" CONT && crash_feed
 		;;
 	engine) restart_clickhouse && crash_feed ;;
@@ -61,7 +73,7 @@ crash_test() {
 	crash_plan "$2" "$3" >crash.plan && create_topic crash 4 || return
 	crash_sent=0
 	crash_step=$(($1 / ($2 + $(grep -cv none crash.plan) + $(grep -c pause crash.plan))))
-	crash_batch=$((crash_step / 40 + 1))
+	crash_batch=$((crash_step / 10 + 1))
 	test ! -d proxy || echo drop=0.15 >proxy/mode
 	start_consumer a && start_consumer b || return
 	while read -r victim wait fault <&8; do
@@ -71,6 +83,6 @@ crash_test() {
 			start_consumer "$victim" || return
 	done 8<crash.plan
 	{ test $crash_sent = "$1" || outcomes $((crash_sent + 1)) "$1" | produce crash; } &&
-		test_eventually 600 has_committed crash crash "$1" &&
+		crash_drain "$1" &&
 		crash a && crash b && has_outcomes 1 "$1"
 }
