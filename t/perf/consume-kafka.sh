@@ -2,7 +2,8 @@
 # shellcheck disable=SC2016,SC2034,SC2086
 test_description='what snuba-consume costs on Kafka: memory, idle CPU, and speed beside upstream
 
-It needs the workload generator in SNUBA_SHARED.  SNUBA_TEST_UPSTREAM adds upstream'"'"'s consumer.'
+It needs the workload generator in SNUBA_SHARED.  SNUBA_TEST_BYTES is the backlog on each topic.
+SNUBA_TEST_UPSTREAM adds upstream'"'"'s consumer.'
 SNUBA_SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 . "$SNUBA_SOURCE/t/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
@@ -11,8 +12,8 @@ test_need_kafka
 test_need_shared
 
 IDLE_SECONDS=30
-BACKLOG_BYTES=100000000
-RACE_BYTES=400000000
+BACKLOG_BYTES=${SNUBA_TEST_BYTES-100000000}
+RACE_BYTES=$((4 * BACKLOG_BYTES))
 
 result() {
 	echo "# $*" >&5
