@@ -168,7 +168,7 @@ test_expect_success 'two processes share the work, and one takes over the other'
 
 test_expect_success LONG 'a restart of Kafka loses nothing' '
 	{ finish kafka TERM || :; } &&
-	test_eventually 60 has_said two "stalled: cannot read the offsets" &&
+	test_eventually 90 has_said two "cannot describe group" &&
 	start_kafka &&
 	send 12 && all_is_well $((sent + 1))
 '

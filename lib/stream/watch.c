@@ -9,7 +9,6 @@ enum { TIMEOUT_MS = 5000 };
 struct watch {
 	struct kafka *kafka;
 	rd_kafka_t *handle; /* a consumer that never joins its group */
-	rd_kafka_queue_t *answers;
 };
 
 struct watch *watch_open(struct kafka *kafka, const char *group, struct error *err)
@@ -32,7 +31,7 @@ struct watch *watch_open(struct kafka *kafka, const char *group, struct error *e
 		error_oom(err);
 		return NULL;
 	}
-	*watch = (struct watch){ kafka, handle, rd_kafka_queue_new(handle) };
+	*watch = (struct watch){ kafka, handle };
 	rd_kafka_poll_set_consumer(handle);
 	return watch;
 }
@@ -41,7 +40,6 @@ void watch_close(struct watch *watch)
 {
 	if (!watch)
 		return;
-	rd_kafka_queue_destroy(watch->answers);
 	rd_kafka_destroy(watch->handle);
 	free(watch);
 }
@@ -109,17 +107,16 @@ int kafka_name_readers(struct kafka *kafka, const char *name, struct error *err)
 	return kafka_set(kafka->conf, "client.id", name, err);
 }
 
-static struct rank rank_in(const rd_kafka_ConsumerGroupDescription_t *group, const char *name,
+static struct rank rank_in(const struct rd_kafka_group_info *group, const char *name,
 			   size_t kin_len)
 {
 	struct rank rank = { 0 };
 	bool found = false;
 
-	for (size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(group); i++) {
-		const char *other = rd_kafka_MemberDescription_client_id(
-			rd_kafka_ConsumerGroupDescription_member(group, i));
+	for (int i = 0; i < group->member_cnt; i++) {
+		const char *other = group->members[i].client_id;
 
-		if (!other || strncmp(other, name, kin_len) != 0)
+		if (strncmp(other, name, kin_len) != 0)
 			continue;
 		rank.count++;
 		rank.index += strcmp(other, name) < 0;
@@ -128,36 +125,21 @@ static struct rank rank_in(const rd_kafka_ConsumerGroupDescription_t *group, con
 	return found ? rank : (struct rank){ 0 };
 }
 
+/* In librdkafka 2.0, rd_kafka_DescribeConsumerGroups() can abort after a broker was down. */
 int watch_rank(struct watch *watch, const char *group, const char *name, size_t kin_len,
 	       struct rank *rank, struct error *err)
 {
-	rd_kafka_AdminOptions_t *options =
-		rd_kafka_AdminOptions_new(watch->handle, RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS);
-	const rd_kafka_ConsumerGroupDescription_t **found = NULL;
+	const struct rd_kafka_group_list *found;
 	rd_kafka_resp_err_t code;
-	rd_kafka_event_t *event;
-	bool stable = false;
-	size_t count = 0;
-	char why[256];
+	bool stable;
 
 	drop_events(watch);
-	rd_kafka_AdminOptions_set_request_timeout(options, TIMEOUT_MS, why, sizeof(why));
-	rd_kafka_DescribeConsumerGroups(watch->handle, &group, 1, options, watch->answers);
-	event = rd_kafka_queue_poll(watch->answers, -1);
-	code = rd_kafka_event_error(event);
-	if (!code)
-		found = rd_kafka_DescribeConsumerGroups_result_groups(
-			rd_kafka_event_DescribeConsumerGroups_result(event), &count);
-	if (count) {
-		code = rd_kafka_error_code(rd_kafka_ConsumerGroupDescription_error(*found));
-		stable = !code && rd_kafka_ConsumerGroupDescription_state(*found) ==
-					  RD_KAFKA_CONSUMER_GROUP_STATE_STABLE;
-	}
-	if (stable)
-		*rank = rank_in(*found, name, kin_len);
-	rd_kafka_event_destroy(event);
-	rd_kafka_AdminOptions_destroy(options);
-	if (code)
+	code = rd_kafka_list_groups(watch->handle, group, &found, TIMEOUT_MS);
+	if (code && code != RD_KAFKA_RESP_ERR__PARTIAL)
 		return kafka_fail(watch->kafka, code, err, "cannot describe group \"%s\"", group);
+	stable = found->group_cnt && !found->groups->err && !strcmp(found->groups->state, "Stable");
+	if (stable)
+		*rank = rank_in(found->groups, name, kin_len);
+	rd_kafka_group_list_destroy(found);
 	return stable;
 }

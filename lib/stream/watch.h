@@ -32,7 +32,7 @@ int kafka_name_readers(struct kafka *kafka, const char *name, struct error *err)
 
 /*
  * The place of a member among those whose names start with the same kin_len bytes.  Returns 1,
- * or 0 while the group is rebalancing, or -1.
+ * or 0 while the group is rebalancing, or -1.  This asks every broker, so call it seldom.
  */
 int watch_rank(struct watch *watch, const char *group, const char *name, size_t kin_len,
 	       struct rank *rank, struct error *err);

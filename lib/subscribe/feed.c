@@ -16,6 +16,7 @@
 enum {
 	DEFAULT_DELAY = 5, /* seconds: longer than a row takes through a pipe and its batch */
 	SURVEY_MS = 1000,
+	LONGEST_SHARE_MS = 20000,
 	RECORDS_A_POLL = 10000,
 };
 
@@ -155,6 +156,7 @@ static void start_leading(struct feed *feed, const struct reading *got)
 	feed->committed = got->next.at;
 	feed->origin = 0;
 	feed->caught_up = false;
+	feed->share_ms = feed->share_step_ms = 0;
 	feed->started_at = time_now();
 	feed->moved_ms = monotonic_ms();
 }
@@ -253,20 +255,34 @@ static int survey(struct feed *feed, struct error *err)
 	return 0;
 }
 
-static void ask_kafka(struct feed *feed)
+/* Just after a rebalance the answer may be an old one, so ask again, ever more seldom. */
+static void find_share(struct feed *feed)
 {
 	const struct reporter *to = &feed->options->reporter;
 	struct error err;
+	int known =
+		watch_rank(feed->watch, feed->group, feed->name, feed->kin_len, &feed->share, &err);
 
-	error_clear(&feed->survey_failure);
-	if (feed->leads)
-		survey(feed, &feed->survey_failure);
-	if (feed->has_group &&
-	    watch_rank(feed->watch, feed->group, feed->name, feed->kin_len, &feed->share, &err) < 0)
+	if (known < 0)
 		trouble_report(&feed->bad_group, 0, to, "waiting: %s", err.message);
 	else
 		trouble_over(&feed->bad_group, to, feed->group);
-	feed->survey_ms = monotonic_ms() + SURVEY_MS;
+	feed->share_step_ms = known > 0 && feed->share.count
+				      ? earlier(2 * feed->share_step_ms, LONGEST_SHARE_MS)
+				      : 0;
+	feed->share_step_ms = later(feed->share_step_ms, SURVEY_MS / 2);
+	feed->share_ms = monotonic_ms() + feed->share_step_ms;
+}
+
+static void ask_kafka(struct feed *feed)
+{
+	if (feed->leads && monotonic_ms() >= feed->survey_ms) {
+		error_clear(&feed->survey_failure);
+		survey(feed, &feed->survey_failure);
+		feed->survey_ms = monotonic_ms() + SURVEY_MS;
+	}
+	if (feed->has_group && monotonic_ms() >= feed->share_ms)
+		find_share(feed);
 }
 
 /* What is known of the partitions says nothing of the time after they were last counted. */
@@ -331,13 +347,14 @@ int feed_poll(struct feed *feed, struct error *err)
 		forget(feed);
 		feed->revoked = feed->leads = false;
 		feed->share.count = 0;
-		feed->survey_ms = monotonic_ms() + SURVEY_MS;
+		feed->share_ms = monotonic_ms() + SURVEY_MS;
+		feed->share_step_ms = 0;
 	}
 	result = feed->log ? read_log(feed, err) : 0;
 	feed->revoked = result > 0;
 	if (result)
 		return result;
-	if (feed->watch && !feed->ended && monotonic_ms() >= feed->survey_ms)
+	if (feed->watch && !feed->ended)
 		ask_kafka(feed);
 	buf_reset(&feed->stall);
 	if (!feed->leads)

@@ -42,7 +42,7 @@ struct feed {
 	struct arena scratch;
 	bool caught_up, revoked;
 	int64_t started_at, surveyed_at, committed;
-	int64_t survey_ms, moved_ms;
+	int64_t survey_ms, share_ms, share_step_ms, moved_ms;
 	struct error survey_failure;
 	struct trouble bad_records, bad_group;
 };

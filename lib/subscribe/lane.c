@@ -231,14 +231,17 @@ static void find_stall(struct lane *lane)
 {
 	const struct reporter *to = &lane->options->reporter;
 	const struct feed *feed = lane->feed;
+	bool silent =
+		monotonic_ms() - lane->heard_ms > lane->options->patience_ms + 2 * HEARTBEAT_MS;
 	bool was_stalled = lane->stall.len;
 
 	buf_reset(&lane->stall);
 	if (feed->leads) {
 		buf_add_str(&lane->stall, buf_str(&feed->stall));
 		lane->heard_ms = monotonic_ms();
-	} else if (monotonic_ms() - lane->heard_ms >
-		   lane->options->patience_ms + 2 * HEARTBEAT_MS) {
+	} else if (silent && !feed->share.count) {
+		buf_printf(&lane->stall, "this process has no share in group \"%s\"", feed->group);
+	} else if (silent) {
 		buf_printf(
 			&lane->stall,
 			"no word from the member of group \"%s\" that reads the commit log, which "
@@ -248,7 +251,7 @@ static void find_stall(struct lane *lane)
 	if (lane->stall.len)
 		trouble_report(&lane->stalled, 0, to, "%s: stalled: %s", lane->subject.entity,
 			       buf_cstr(&lane->stall));
-	else
+	else if (feed->share.count)
 		trouble_over(&lane->stalled, to, lane->subject.entity);
 	lane->incomplete |= lane->stall.len > 0;
 	if (!lane->stall.len && lane->outage.since_ms)
