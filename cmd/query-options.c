@@ -1,14 +1,11 @@
 #include "query-options.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/number.h"
-#include "base/settings.h"
 #include "base/time.h"
 #include "lang/lang.h"
-#include "lang/literal.h"
-#include "lang/mql.h"
+#include "lang/people.h"
 #include "queries.h"
 
 static struct {
@@ -42,27 +39,18 @@ static struct scope scope;
 static struct map mappings;
 static bool mappings_loaded;
 
+static _Noreturn void refuse_time(const char *option, const char *text)
+{
+	cli_usage("--%s wants " PEOPLE_TIME_FORMS ", not \"%s\"", option, text);
+}
+
 int64_t query_options_time(const char *option, const char *text, int64_t now)
 {
-	struct str rest = str_trim(str_from(text));
-	uint64_t number;
-	int64_t time, ms;
+	int64_t time;
 
-	if (str_is_nocase(rest, "now"))
-		return now;
-	if (literal_time(rest, &time))
-		return time;
-	if (str_starts(rest, "@") && parse_u64(str_after(rest, 1), &number) && number <= UINT32_MAX)
-		return (int64_t)number;
-	if (str_ends(rest, " ago"))
-		rest.len -= strlen(" ago");
-	rest = str_after(rest, str_starts(rest, "-"));
-	/* A bare number might be a year, a Unix time or a count of seconds. */
-	if (!parse_u64(rest, &number) && parse_duration(rest, &ms))
-		return now > ms / 1000 ? now - ms / 1000 : 0;
-	cli_usage(
-		"--%s wants a length (90s, 1h, 7d), a date (2026-01-31T12:30) or @UNIXTIME, not \"%s\"",
-		option, text);
+	if (!people_time(str_from(text), now, &time))
+		refuse_time(option, text);
+	return time;
 }
 
 static struct ids read_ids(const char *option, struct cli_list lists)
@@ -99,10 +87,8 @@ static void read_scope(void)
 	if (!given.since)
 		return;
 	scope.since = query_options_time("since", given.since, now);
-	/* The current second counts, so that a row stored a moment ago is seen. */
-	scope.until = given.until && !str_is_nocase(str_from(given.until), "now")
-			      ? query_options_time("until", given.until, now)
-			      : now + 1;
+	if (!people_until(str_from(given.until), now, &scope.until))
+		refuse_time("until", given.until);
 	if (scope.since >= scope.until)
 		cli_usage(given.until ? "--since must be before --until"
 				      : "--since is in the future, so it needs --until");
@@ -134,45 +120,23 @@ void query_options_apply(struct request *req)
 		req->scope.interval = scope.interval;
 }
 
-/* Only the default file may be absent. */
 static void load_mappings(void)
 {
-	const char *path = given.mappings ? given.mappings : setting("SNUBA_MAPPINGS", NULL);
 	struct error err = ERROR_INIT;
-	struct source *src;
+	struct source *file;
 
 	mappings_loaded = true;
-	if (!path) {
-		path = arena_printf(&kept, "%s/mappings.json", settings_home());
-		if (!path || access(path, F_OK) < 0)
-			return;
-	}
-	src = source_read(&kept, path, &err);
-	if (src && mql_mappings_read(&kept, src->text, &mappings, &err) == 0)
+	if (people_mappings(&kept, given.mappings, &mappings, &file, &err) == 0)
 		return;
-	if (src)
-		error_hint(&err,
-			   "The file holds one JSON object of names and their ids; see mql(7).");
-	err.status = ST_USAGE;
-	cli_report(src, &err);
+	cli_report(file, &err);
 	exit(cli_finish(NULL));
 }
 
 int query_options_parse(struct arena *arena, struct request *req, struct error *err)
 {
-	struct mql_context context;
-	struct mql *mql;
-
 	if (req->language != LANGUAGE_MQL || req->mql_context.len)
 		return lang_parse(arena, req, err);
-	mql = mql_parse(arena, req->source.text, req->strict, err);
-	if (!mql || mql_context_from_scope(&req->scope, &context, err) < 0)
-		return -1;
 	if (!mappings_loaded)
 		load_mappings();
-	context.mappings = mappings;
-	context.dataset = req->dataset;
-	req->scope = (struct scope){ 0 };
-	req->query = mql_query(arena, mql, &context, err);
-	return req->query ? 0 : -1;
+	return people_parse_mql(arena, req, &mappings, err);
 }

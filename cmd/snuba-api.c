@@ -1,6 +1,8 @@
 #include <malloc.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "api/api.h"
 #include "backend.h"
@@ -13,11 +15,12 @@ static void note(void *arg, const char *line)
 }
 
 static struct api_options options = { "127.0.0.1:1218", .log = { note } };
+static bool link_only;
 
 static const struct cli_tool tool = {
 	.name = "snuba-api",
 	.usage = "[options]",
-	.summary = "Answer Sentry's SnQL and MQL queries over HTTP.",
+	.summary = "Answer Sentry's SnQL and MQL queries over HTTP, and serve the web UI.",
 	.example = "snuba-api --no-auth --listen 0.0.0.0:1218",
 	.options =
 		(const struct cli_option[]){
@@ -26,6 +29,8 @@ static const struct cli_tool tool = {
 			{ "no-auth", 0, NULL,
 			  "open Sentry's routes on the built-in datasets to all",
 			  .flag = &options.no_auth },
+			{ "link", 0, NULL, "only print a link that logs in to the web UI",
+			  .flag = &link_only },
 			{ "test-routes", 0, NULL, "serve /tests, which writes and wipes data",
 			  .flag = &options.test_routes },
 			{ 0 },
@@ -50,6 +55,31 @@ static void prepare_process(void)
 	signal(SIGPIPE, SIG_IGN);
 }
 
+static int print_link(const char *url, struct error *err)
+{
+	struct buf link = BUF_INIT;
+	int result = api_add_link(&link, url, err);
+
+	if (result == 0) {
+		puts(buf_cstr(&link));
+		fflush(stdout);
+	}
+	buf_release(&link);
+	return result;
+}
+
+/* The link is a secret, so it goes to a terminal and never to a log. */
+static int offer_link(const struct api *api, struct error *err)
+{
+	if (isatty(STDOUT_FILENO)) {
+		cli_note("this link logs in to the web UI:");
+		return print_link(api_url(api), err);
+	}
+	cli_note("to log in to the web UI, run: snuba-api --link --listen %s",
+		 api_url(api) + strlen("http://"));
+	return 0;
+}
+
 /* After the first signal, a second one ends the process at once. */
 static void serve_until_signal(struct api *api, struct clickhouse *db, const sigset_t *signals,
 			       struct error *err)
@@ -60,6 +90,8 @@ static void serve_until_signal(struct api *api, struct clickhouse *db, const sig
 		return;
 	cli_note("the bearer token is in %s", api_token_origin(api));
 	cli_note("listening on %s", api_url(api));
+	if (offer_link(api, err) < 0)
+		return;
 	sigwait(signals, &received);
 	pthread_sigmask(SIG_UNBLOCK, signals, NULL);
 }
@@ -75,6 +107,13 @@ int main(int argc, char **argv)
 
 	if (operands.count)
 		cli_usage("unexpected operand \"%s\"", operands.items[0]);
+	if (link_only) {
+		char url[300];
+
+		snprintf(url, sizeof(url), "http://%s", options.listen);
+		print_link(url, &err);
+		return cli_finish(&err);
+	}
 	prepare_process();
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGTERM);

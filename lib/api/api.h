@@ -24,6 +24,12 @@ int api_serve(struct api *api, struct clickhouse *db, struct error *err);
 /* "http://127.0.0.1:1218" */
 const char *api_url(const struct api *api);
 
+/*
+ * Append a link that logs a browser in, for an hour, to the server at this URL.  It is a secret.
+ * The token is found or made as by api_open().
+ */
+int api_add_link(struct buf *out, const char *url, struct error *err);
+
 /* The path of the token's file, or the name of its setting. */
 const char *api_token_origin(const struct api *api);
 

@@ -1,11 +1,13 @@
-/* The routes that answer SnQL and MQL. */
+/* Answering queries: those of Sentry's routes, and people's. */
+#include "api/query.h"
+
 #include "api/query_log.h"
 #include "api/reply.h"
 #include "api/routes.h"
 #include "base/json_write.h"
 #include "base/time.h"
 #include "lang/lang.h"
-#include "render/render.h"
+#include "lang/people.h"
 #include "render/response.h"
 
 /* The tree of a query is some twenty times its text, so large ones are planned one at a time. */
@@ -14,7 +16,8 @@ static pthread_mutex_t planning_large = PTHREAD_MUTEX_INITIALIZER;
 
 struct job {
 	struct exchange *x;
-	struct request request;
+	struct question question;
+	struct buf passes; /* what each changed, if the question is to be explained */
 	struct run_options options;
 	struct statement statement;
 	struct ticket ticket;
@@ -27,7 +30,7 @@ static int read_request(struct job *job, enum language language, const char *dat
 			struct error *err)
 {
 	struct exchange *x = job->x;
-	struct request *req = &job->request;
+	struct request *req = &job->question.request;
 
 	if (request_read(&x->arena, buf_str(&x->body), language, req, err) < 0)
 		return -1;
@@ -87,16 +90,38 @@ static struct ids copy_ids(struct arena *arena, struct ids ids)
 	return (struct ids){ items, items ? ids.len : 0 };
 }
 
+static int parse(struct arena *arena, struct request *req, int64_t max_rows, struct error *err)
+{
+	struct map mappings = { 0 };
+	struct source *file;
+
+	if (req->language != LANGUAGE_MQL || req->mql_context.len) {
+		if (lang_parse(arena, req, err) < 0)
+			return -1;
+	} else if (people_mappings(arena, NULL, &mappings, &file, err) < 0) {
+		err->at = (struct span){ 0 };
+		return file ? error_prefix(err, "%s", file->name) : -1;
+	} else if (people_parse_mql(arena, req, &mappings, err) < 0) {
+		if (err->status == ST_USAGE) /* the scope falls short, and that is the client's */
+			err->status = ST_REJECTED;
+		return -1;
+	}
+	if (max_rows && (req->query->limit == QUERY_UNSET || req->query->limit > max_rows))
+		req->query->limit = max_rows;
+	return 0;
+}
+
 /* Fill in the statement and the ticket.  A failure has set either err or the reply. */
 static int plan_statement(struct job *job, struct arena *scratch, struct error *err)
 {
 	struct exchange *x = job->x;
-	struct request req = job->request;
+	struct request req = job->question.request;
+	struct plan_options how = { .explain = job->question.explain ? &job->passes : NULL };
 	const struct plan *plan = NULL;
 	enum standing standing;
 
-	if (lang_parse(scratch, &req, err) == 0)
-		plan = plan_request(x->api->planner, scratch, &req, NULL, err);
+	if (parse(scratch, &req, job->question.max_rows, err) == 0)
+		plan = plan_request(x->api->planner, scratch, &req, &how, err);
 	standing = standing_of(x, &req, plan);
 	job->is_private = x->has_token && !(plan && standing == NAME_BUILTIN);
 	if (!x->has_token && standing == NAME_PRIVATE) {
@@ -133,7 +158,7 @@ static int prepare(struct job *job, struct error *err)
 static int run_into(struct job *job, const struct run_options *options, struct spool *text,
 		    struct result_stats *stats, struct error *err)
 {
-	struct render_options how = { FORMAT_JSON, .write = spool_write, .arg = text };
+	struct render_options how = { job->question.format, .write = spool_write, .arg = text };
 	struct arena *arena = &job->x->arena;
 	struct result_sink *sink = render_open(arena, &how, err);
 	int result = sink ? run_statement(&job->statement, options, arena, sink, stats, err) : -1;
@@ -179,6 +204,7 @@ static int answer(struct job *job, struct error *err)
 
 	if (job->statement.consistent)
 		return make_answer(job, &job->options, &job->report.answer, err);
+	buf_adds(&key, format_names[job->question.format]);
 	add_cache_key(&key, &job->statement);
 	result = buf_check(&key, err);
 	if (result == 0)
@@ -232,13 +258,28 @@ static void reply_failure(struct job *job, const struct error *err)
 	buf_release(&rejection);
 }
 
+static void add_explanation(struct buf *out, const struct job *job)
+{
+	json_put_open(out, '{');
+	json_put_key(out, "passes");
+	json_put_str(out, buf_str(&job->passes));
+	json_put_key(out, "sql");
+	json_put_str(out, job->statement.sql);
+	buf_adds(out, "}\n");
+	out->failed |= job->passes.failed;
+}
+
 static void reply_success(struct job *job)
 {
 	struct exchange *x = job->x;
 
 	x->status = MHD_HTTP_OK;
 	x->head = job->report.answer.text;
-	if (job->request.dry_run)
+	if (job->question.explain)
+		add_explanation(&x->tail, job);
+	else if (job->question.format == FORMAT_CSV)
+		x->content_type = "text/csv; charset=utf-8";
+	else if (job->question.request.dry_run)
 		response_add_dry_run(&x->tail, &job->report);
 	else
 		response_add_report(&x->tail, &job->report);
@@ -251,34 +292,60 @@ static void log_query(struct job *job, const struct error *failure)
 				      job->orgs };
 
 	if (job->is_private) {
-		entry.body = job->request.dataset = job->statement.sql = STR("");
+		entry.body = job->question.request.dataset = job->statement.sql = STR("");
 		entry.projects = entry.orgs = (struct ids){ 0 };
 	}
 	query_log_add(job->x->api->query_log, &entry);
 }
 
-static void serve(struct exchange *x, enum language language, const char *dataset)
+static void start(struct job *job, struct exchange *x)
 {
-	struct job job = {
+	*job = (struct job){
 		.x = x,
+		.question.format = FORMAT_JSON,
 		.is_private = x->has_token,
 		.options = { .timeout_ms = x->api->timeout_ms, exchange_is_abandoned, x },
-		.report = { &job.request, &job.statement, .started_ms = time_now_ms() },
+		.report = { &job->question.request, &job->statement, .started_ms = time_now_ms() },
 	};
-	struct error err = ERROR_INIT;
-	bool ok = read_request(&job, language, dataset, &err) == 0 && prepare(&job, &err) == 0;
+}
 
-	if (x->status)
+/* Run a job that could be prepared, or else fail with err.  Then reply, and log it. */
+static void finish(struct job *job, bool ok, struct error *err)
+{
+	bool runs = !job->question.request.dry_run && !job->question.explain;
+
+	if (job->x->status)
 		return;
-	job.report.prepared_ms = time_now_ms();
-	ok = ok && (job.request.dry_run || answer(&job, &err) == 0);
-	job.report.finished_ms = time_now_ms();
+	job->report.prepared_ms = time_now_ms();
+	ok = ok && (!runs || answer(job, err) == 0);
+	job->report.finished_ms = time_now_ms();
 	if (ok)
-		reply_success(&job);
+		reply_success(job);
 	else
-		reply_failure(&job, &err);
-	if (x->api->query_log)
-		log_query(&job, ok ? NULL : &err);
+		reply_failure(job, err);
+	if (job->x->api->query_log && !job->question.explain)
+		log_query(job, ok ? NULL : err);
+}
+
+void answer_question(struct exchange *x, const struct question *question)
+{
+	struct error err = ERROR_INIT;
+	struct job job;
+
+	start(&job, x);
+	job.question = *question;
+	finish(&job, prepare(&job, &err) == 0, &err);
+	buf_release(&job.passes);
+}
+
+static void serve(struct exchange *x, enum language language, const char *dataset)
+{
+	struct error err = ERROR_INIT;
+	struct job job;
+
+	start(&job, x);
+	finish(&job, read_request(&job, language, dataset, &err) == 0 && prepare(&job, &err) == 0,
+	       &err);
 }
 
 void serve_query(struct exchange *x)

@@ -1,7 +1,14 @@
 #include "api/reply.h"
 
+#include "api/routes.h"
 #include "base/json_write.h"
 #include "base/time.h"
+
+/* A page may load and fetch only our own files, and can turn no text into markup or script. */
+#define CONTENT_POLICY \
+	"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " \
+	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " \
+	"require-trusted-types-for 'script'"
 
 enum { SMALLEST_COMPRESSED = 1024, FILE_BLOCK = 16 << 10, LOGGED_A_SECOND = 10 };
 
@@ -18,6 +25,12 @@ void reply_json(struct exchange *x, unsigned status, const char *json)
 	restart(x, status);
 	buf_adds(&x->tail, json);
 	buf_addc(&x->tail, '\n');
+}
+
+void reply_end(struct exchange *x)
+{
+	x->status = MHD_HTTP_OK;
+	buf_adds(&x->tail, "}\n");
 }
 
 void reply_ok(struct exchange *x, unsigned status)
@@ -170,9 +183,12 @@ enum MHD_Result reply_send(struct exchange *x)
 {
 	bool compressed = !x->tail.failed && try_compression(x);
 	struct MHD_Response *response = x->tail.failed ? NULL : make_response(x);
+	bool for_browsers = x->route && x->route->access >= ACCESS_PAGE;
 	const char *const headers[][2] = {
 		{ "Content-Type", x->content_type ? x->content_type : "application/json" },
 		{ "X-Content-Type-Options", "nosniff" },
+		{ "Content-Security-Policy", for_browsers ? CONTENT_POLICY : NULL },
+		{ "Cache-Control", for_browsers ? "no-store" : NULL },
 		{ "Content-Encoding", compressed ? "zstd" : NULL },
 		{ "Vary", compressed ? "Accept-Encoding" : NULL },
 		{ "WWW-Authenticate", x->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL },

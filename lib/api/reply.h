@@ -6,6 +6,9 @@
 
 void reply_json(struct exchange *x, unsigned status, const char *json);
 
+/* Close the object that has been written to x->tail, and make it the reply. */
+void reply_end(struct exchange *x);
+
 /* The plain text "ok". */
 void reply_ok(struct exchange *x, unsigned status);
 

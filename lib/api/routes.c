@@ -25,6 +25,14 @@ static void serve_rpc(struct exchange *x)
 	buf_adds(&x->tail, message);
 }
 
+static void serve_login(struct exchange *x)
+{
+	buf_adds(&x->tail, "{\"pass\":\"");
+	token_add_pass(&x->tail, &x->api->token, PASS_SESSION);
+	buf_addc(&x->tail, '"');
+	reply_end(x);
+}
+
 static const struct route routes[] = {
 	{ "POST", "/*/snql", ACCESS_SENTRY, serve_snql, QUERY_BODY },
 	{ "POST", "/*/mql", ACCESS_SENTRY, serve_mql, QUERY_BODY },
@@ -40,6 +48,19 @@ static const struct route routes[] = {
 	{ "POST", "/tests/entities/*/insert_bytes", ACCESS_SENTRY, serve_test_insert, QUERY_BODY,
 	  true },
 	{ "POST", "/tests/*/drop", ACCESS_SENTRY, serve_test_drop, SMALL_BODY, true },
+
+	{ "GET", "/", ACCESS_PAGE, serve_web_file, SMALL_BODY },
+	{ "GET", "/web/*", ACCESS_PAGE, serve_web_file, SMALL_BODY },
+	{ "GET", "/web/lib/chart.js", ACCESS_PAGE, serve_chart_library, SMALL_BODY },
+	{ "POST", "/ui/login", ACCESS_LINK, serve_login, SMALL_BODY },
+	{ "GET", "/ui/tables", ACCESS_SESSION, serve_web_tables, SMALL_BODY },
+	{ "GET", "/ui/tables/*", ACCESS_SESSION, serve_web_table, SMALL_BODY },
+	{ "POST", "/ui/range", ACCESS_SESSION, serve_web_range, SMALL_BODY },
+	{ "POST", "/ui/query", ACCESS_SESSION, serve_web_query, QUERY_BODY },
+	{ "GET", "/ui/migrations", ACCESS_SESSION, serve_web_migrations, SMALL_BODY },
+	{ "POST", "/ui/migrations", ACCESS_SESSION, serve_web_migrate, SMALL_BODY },
+	{ "GET", "/ui/subscriptions", ACCESS_SESSION, serve_web_subscriptions, SMALL_BODY },
+	{ "DELETE", "/ui/subscriptions/*", ACCESS_SESSION, serve_web_unsubscribe, SMALL_BODY },
 };
 
 static bool matches(const char *pattern, const char *path, struct str *parameters)

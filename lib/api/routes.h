@@ -27,4 +27,15 @@ void serve_test_eventstream(struct exchange *x);
 void serve_test_insert(struct exchange *x);
 void serve_test_drop(struct exchange *x);
 
+void serve_web_file(struct exchange *x);
+void serve_chart_library(struct exchange *x);
+void serve_web_tables(struct exchange *x);
+void serve_web_table(struct exchange *x);
+void serve_web_range(struct exchange *x);
+void serve_web_query(struct exchange *x);
+void serve_web_migrations(struct exchange *x);
+void serve_web_migrate(struct exchange *x);
+void serve_web_subscriptions(struct exchange *x);
+void serve_web_unsubscribe(struct exchange *x);
+
 #endif

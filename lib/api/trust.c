@@ -73,7 +73,27 @@ int token_load(struct token *token, struct error *err)
 	return buf_check(&token->secret, err);
 }
 
-static bool holds_token(const char *authorization, const struct token *token)
+void token_add_pass(struct buf *out, const struct token *token, enum pass_kind kind)
+{
+	pass_add(out, kind, secret_of(token));
+}
+
+int api_add_link(struct buf *out, const char *url, struct error *err)
+{
+	struct token token = { 0 };
+	int result = token_load(&token, err);
+
+	if (result == 0) {
+		buf_printf(out, "%s/#login=", url);
+		token_add_pass(out, &token, PASS_LINK);
+		result = buf_check(out, err);
+	}
+	buf_release(&token.secret);
+	return result;
+}
+
+/* On a route that takes a pass, that counts as the token. */
+static bool holds_token(const char *authorization, const struct token *token, enum access access)
 {
 	static const char scheme[] = "Bearer ";
 	struct str secret = secret_of(token), given;
@@ -81,7 +101,10 @@ static bool holds_token(const char *authorization, const struct token *token)
 	if (!authorization || strncasecmp(authorization, scheme, strlen(scheme)) != 0)
 		return false;
 	given = str_trim(str_from(authorization + strlen(scheme)));
-	return given.len == secret.len && !CRYPTO_memcmp(given.p, secret.p, secret.len);
+	if (given.len == secret.len && !CRYPTO_memcmp(given.p, secret.p, secret.len))
+		return true;
+	return (access == ACCESS_LINK && pass_is_valid(given, PASS_LINK, secret)) ||
+	       (access == ACCESS_SESSION && pass_is_valid(given, PASS_SESSION, secret));
 }
 
 /* Behind a proxy that adds TLS, our own pages have an https origin. */
@@ -109,16 +132,18 @@ bool trust_admit(struct exchange *x, enum access access)
 	 * A page can have its own name resolve to us, and then its Origin and Host agree.  On
 	 * loopback the Host gives it away.  Elsewhere, only the token can vouch for a browser.
 	 */
-	bool open = api->options.no_auth && (api->listener.loopback || !origin);
+	bool no_auth = api->options.no_auth && (api->listener.loopback || !origin);
+	bool open = access == ACCESS_ANYONE || access == ACCESS_PAGE ||
+		    (access == ACCESS_SENTRY && no_auth);
 
-	x->has_token = holds_token(exchange_header(x, "Authorization"), &api->token);
+	x->has_token = holds_token(exchange_header(x, "Authorization"), &api->token, access);
 	if (api->listener.loopback && host && !host_is_loopback(host))
 		reply_fail(x, MHD_HTTP_FORBIDDEN, "forbidden",
 			   "this server listens on loopback, and answers to no other Host");
 	else if (origin && !is_own_origin(origin, host))
 		reply_fail(x, MHD_HTTP_FORBIDDEN, "forbidden",
 			   "requests from pages of another Origin are refused");
-	else if (!x->has_token && access != ACCESS_ANYONE && !(access == ACCESS_SENTRY && open))
+	else if (!x->has_token && !open)
 		trust_want_token(x);
 	return !x->status;
 }

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "base/buf.h"
+#include "api/pass.h"
 #include "catalog/catalog.h"
 
 struct exchange;
@@ -13,6 +13,11 @@ enum access {
 	ACCESS_ANYONE,
 	ACCESS_SENTRY, /* the token, unless --no-auth; then the route must keep to built-in data */
 	ACCESS_TOKEN,
+
+	/* The rest are for browsers. */
+	ACCESS_PAGE, /* anyone: it is a file of the web UI */
+	ACCESS_LINK, /* the token, or a link's pass */
+	ACCESS_SESSION, /* the token, or a session's pass */
 };
 
 struct token {
@@ -22,6 +27,9 @@ struct token {
 
 /* Take SNUBA_API_TOKEN, or else the file api-token in SNUBA_HOME, which is made if it is absent. */
 int token_load(struct token *token, struct error *err);
+
+/* Append a new pass, signed with the token. */
+void token_add_pass(struct buf *out, const struct token *token, enum pass_kind kind);
 
 /* Set x->has_token and return true, or set the reply that refuses the request. */
 bool trust_admit(struct exchange *x, enum access access);

@@ -3,7 +3,7 @@
 #define CATALOG_BUILTIN_H
 
 struct builtin_file {
-	const char *folder, *name; /* "tables", "errors" */
+	const char *folder, *name, *suffix; /* "tables", "errors", "yaml" */
 	const char *text;
 };
 

@@ -1,11 +1,12 @@
-# Print the C table that catalog/builtin.h declares, for the YAML files named.
+# Print the files named as a C array of struct builtin_file, whose name is the variable "table".
 BEGIN {
-	print "#include \"catalog/builtin.h\"\n\nconst struct builtin_file builtin_files[] = {"
+	print "#include \"catalog/builtin.h\"\n\nconst struct builtin_file " \
+		(table ? table : "builtin_files") "[] = {"
 }
 
 FNR == 1 {
 	n = split(FILENAME, part, "[/.]")
-	printf "%s{ \"%s\", \"%s\",\n", (NR > 1 ? "},\n" : ""), part[n - 2], part[n - 1]
+	printf "%s{ \"%s\", \"%s\", \"%s\",\n", (NR > 1 ? "},\n" : ""), part[n - 2], part[n - 1], part[n]
 }
 
 {

@@ -1,0 +1,113 @@
+// The routes under /ui, and the session's pass that opens them.
+
+/**
+ * @typedef {null | boolean | number | bigint | string | object} Value
+ * @typedef {"number" | "text" | "time" | "array" | "map" | "state" | "any"} Kind
+ *   A state is that of an aggregate, in a rollup.  "any" is computed, or of mixed types.
+ * @typedef {{name: string, type: string, kind: Kind, sample: boolean}} Column
+ *
+ * @typedef {object} Table
+ * @property {string | null} time the column or expression for a row's time
+ * @property {string[]} required columns that a query must confine to a list of values
+ * @property {{name: string, time: string | null}[]} storages
+ * @property {Column[]} columns
+ *
+ * @typedef {{schemaless: string[], own: string[], builtin: string[]}} Tables
+ * @typedef {{since: number, until: number}} Range Unix times
+ *
+ * @typedef {object} Request what snuba-query takes as its operand and options
+ * @property {string} query
+ * @property {boolean} [mql]
+ * @property {number} [since]
+ * @property {number} [until]
+ * @property {number} [interval]
+ * @property {string[]} [projects]
+ * @property {string[]} [orgs]
+ *
+ * @typedef {object} Result
+ * @property {{name: string, type: string}[]} columns
+ * @property {Value[][]} rows
+ * @property {number} read how many rows ClickHouse read
+ */
+
+// Unlike a cookie, this is not shared with the host's other ports, nor sent by other pages.
+const PASS = "snuba-pass";
+
+export const isLoggedIn = () => localStorage.getItem(PASS) !== null;
+
+/** Tells the page that the session is over. */
+export function logOut() {
+	localStorage.removeItem(PASS);
+	dispatchEvent(new Event("logout"));
+}
+
+/** @param {string} secret the token, or a link's pass */
+export async function logIn(secret) {
+	const headers = { Authorization: `Bearer ${secret}` };
+	const reply = await fetch("ui/login", { method: "POST", headers });
+	if (!reply.ok)
+		throw new Error(reply.statusText);
+	localStorage.setItem(PASS, (await reply.json()).pass);
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @param {AbortSignal} [signal]
+ */
+async function send(method, path, body, signal) {
+	const headers = { Authorization: `Bearer ${localStorage.getItem(PASS)}` };
+	const reply = await fetch(`ui/${path}`, { method, headers, signal, body: JSON.stringify(body) })
+		.catch(() => Promise.reject(new Error("snuba-api does not answer. Is it running?")));
+	if (reply.status === 401)
+		logOut();
+	if (reply.ok)
+		return reply;
+	const refusal = await reply.json().catch(() => null);
+	throw new Error(refusal?.error?.message ?? `the server answered ${reply.status}`);
+}
+
+/** @type {(...args: Parameters<typeof send>) => Promise<any>} */
+export const call = async (...args) => (await send(...args)).json();
+
+/**
+ * JSON.parse() would round integers above 2^53, and refuse NaN and Infinity.  So those pass through
+ * it as marked strings; every other string gets a mark too, so that none can pose as one.
+ * @param {string} text
+ */
+function parseExactly(text) {
+	const token = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?(?:\d[\d.e+-]*|Infinity)|NaN/g;
+	const marked = text.replace(token, (word, colon) => {
+		if (word.startsWith("\""))
+			return colon ? word : `"s${word.slice(1)}`;
+		if (!Number.isFinite(Number(word)))
+			return `"f${word}"`;
+		return /^-?\d+$/.test(word) && !Number.isSafeInteger(Number(word)) ? `"i${word}"` : word;
+	});
+	/** @type {Record<string, (text: string) => Value>} */
+	const readers = { s: String, f: Number, i: BigInt };
+	return JSON.parse(marked, (_, value) =>
+		typeof value === "string" ? readers[value[0]](value.slice(1)) : value);
+}
+
+/**
+ * @param {Request} request
+ * @param {AbortSignal} signal
+ * @param {number} [limit] rows
+ * @returns {Promise<Result>}
+ */
+export async function runQuery(request, signal, limit) {
+	const reply = await send("POST", "query", { ...request, limit }, signal);
+	/** @type {{meta: Result["columns"], data: Record<string, Value>[], profile: {rows: number}}} */
+	const { meta, data, profile } = parseExactly(await reply.text());
+	const rows = data.map(row => meta.map(column => row[column.name]));
+	return { columns: meta, rows, read: profile.rows };
+}
+
+/** @param {Request} request @returns {Promise<{passes: string, sql: string}>} */
+export const explainQuery = request => call("POST", "query", { ...request, output: "explain" });
+
+/** @param {Request} request */
+export const exportQuery = async request =>
+	(await send("POST", "query", { ...request, output: "csv" })).blob();
