@@ -20,6 +20,13 @@ cat >"$SNUBA_HOME/engine.d/upstream.xml" <<'EOF'
   </merge_tree>
 </clickhouse>
 EOF
+# It also creates workloads, which the engine's writer may not.
+mkdir -p "$SNUBA_HOME/engine/users.d"
+cat >"$SNUBA_HOME/engine/users.d/upstream.xml" <<'EOF'
+<clickhouse><users><writer>
+  <grants replace="replace"><query>GRANT ALL ON *.*</query></grants>
+</writer></users></clickhouse>
+EOF
 eval "$(snuba-engine env 2>/dev/null)"
 
 cat >"$SNUBA_HOME/empty" <<'EOF'
