@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "plan/model.h"
+#include "run/tables.h"
 
 static const char *const keywords[] = {
 	"AND", "ARRAY JOIN", "AS",     "ASC",	 "BY",	   "DESC",  "GRANULARITY", "HAVING",
@@ -13,6 +14,7 @@ static const char *const keywords[] = {
 
 struct search {
 	struct planner *planner;
+	const struct runner *runner;
 	struct arena *arena;
 	struct str word;
 	struct words found;
@@ -20,7 +22,7 @@ struct search {
 
 static bool is_word_byte(char c)
 {
-	return ascii_is_digit(c) || c == '_' || c == '.' ||
+	return ascii_is_digit(c) || c == '_' || c == '.' || c == '@' || c & 0x80 ||
 	       (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
 }
 
@@ -37,11 +39,13 @@ static struct str word_before(struct str text, size_t end)
 static bool names_entity(struct str text, struct str word)
 {
 	struct str before = str_trim((struct str){ text.p, (size_t)(word.p - text.p) });
+	struct str last = word_before(before, before.len);
 
 	if (str_ends(before, ":"))
 		return true;
 	if (!str_ends(before, "("))
-		return str_is_nocase(word_before(before, before.len), "from");
+		return str_is_nocase(last, "from") || str_is_nocase(last, "describe") ||
+		       str_is_nocase(last, "table");
 	before = str_trim((struct str){ before.p, before.len - 1 });
 	return str_is_nocase(word_before(before, before.len), "match");
 }
@@ -57,28 +61,40 @@ static void offer(struct search *s, const char *name)
 		*slot = name;
 }
 
-static void offer_columns(struct search *s, struct str entity_name)
+static void offer_keys(struct search *s, const struct scuba *table)
+{
+	struct scuba_keys keys = { 0 };
+	struct error ignored;
+
+	tables_keys(s->runner->db, table, true, s->arena, &keys, &ignored);
+	for (size_t i = 0; i < keys.count; i++)
+		if (word_before(keys.items[i].name, keys.items[i].name.len).len ==
+		    keys.items[i].name.len) /* any other needs quotes */
+			offer(s, keys.items[i].name.p);
+}
+
+static void offer_columns(struct search *s, struct str name)
 {
 	struct error ignored;
-	const struct model *model = planner_model(s->planner, entity_name, &ignored);
+	const struct scuba *table;
+	const struct model *model = planner_model(s->planner, name, &ignored);
 	const struct view *view = model ? planner_view(s->planner, model, 0, &ignored) : NULL;
 
 	for (size_t i = 0; view && i < view->columns.count; i++)
 		offer(s, arena_cstr(s->arena, view->columns.entries[i].key));
+	if (planner_find_table(s->planner, s->arena, name, &table, &ignored) > 0)
+		offer_keys(s, table);
 }
 
-/* A user's storage serves as an entity too. */
 static void offer_entities(struct search *s)
 {
-	const struct catalog *catalog = s->planner->catalog;
-	struct words entities = catalog_names(catalog, CATALOG_ENTITY);
-	struct words storages = catalog_names(catalog, CATALOG_STORAGE);
+	struct words entities = { 0 }, tables;
+	struct error ignored;
 
-	for (size_t i = 0; i < entities.count; i++)
-		offer(s, entities.items[i]);
-	for (size_t i = 0; i < storages.count; i++)
-		if (!catalog_is_builtin(catalog, CATALOG_STORAGE, storages.items[i]))
-			offer(s, storages.items[i]);
+	planner_entities(s->planner, s->arena, &entities, &ignored);
+	planner_tables(s->planner, s->arena, &tables, &ignored);
+	for (size_t i = 0; i < entities.count + tables.count; i++)
+		offer(s, i < entities.count ? entities.items[i] : tables.items[i - entities.count]);
 }
 
 static void offer_clause_words(struct search *s, struct str text)
@@ -103,10 +119,10 @@ static int compare_words(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-struct completion complete(struct planner *planner, struct arena *arena, struct str text,
-			   size_t cursor)
+struct completion complete(struct planner *planner, const struct runner *runner,
+			   struct arena *arena, struct str text, size_t cursor)
 {
-	struct search s = { planner, arena, word_before(text, cursor) };
+	struct search s = { planner, runner, arena, word_before(text, cursor) };
 	struct str common;
 	const char *last;
 

@@ -79,6 +79,12 @@ static const struct cli_option kafka_options[] = {
 static const struct cli_option options[] = {
 	{ "storage", 's', "NAME", "where the messages go; with Kafka, may be repeated",
 	  .list = &storages },
+	{ "table", 't', "NAME", "store any JSON in this Scuba table, which its first row makes",
+	  .text = &args.wishes.table },
+	{ "time-field", 0, "KEY", "where a table's rows have their time (time, ts, ...)",
+	  .text = &args.wishes.fields.time },
+	{ "weight-field", 0, "KEY", "where a row that was sampled 1 in N has its N",
+	  .text = &args.wishes.fields.weight },
 	{ "envelope", .help = "each line is a message with its place, as \"kcat -J\" prints",
 	  .flag = &envelopes },
 	{ "resume", 0, "NAME", "go on where the last run of this name stopped",
@@ -107,11 +113,13 @@ static const struct cli_option options[] = {
 static const struct cli_tool tool = {
 	"snuba-consume",
 	"--storage NAME [options] [file...]\n"
+	"--table NAME [options] [file...]\n"
 	"--envelope [options] [file...]\n"
 	"--storage NAME --consumer-group GROUP [options]\n"
 	"--all [options]",
 	"Store messages in ClickHouse, each once: from files or standard input, one a line, or from Kafka.",
 	"snuba-consume --storage errors events.jsonl\n"
+	"journalctl -o json | snuba-consume --table journal\n"
 	"snuba-consume --storage errors --resume app --follow /var/log/events.jsonl\n"
 	"CLICKHOUSE_HOST=clickhouse DEFAULT_BROKERS=kafka:9092 snuba-consume --all",
 	options,
@@ -128,8 +136,10 @@ static void check_kafka(struct cli_list files)
 		cli_usage("files, --envelope, --resume and --follow do not go with Kafka");
 	if (all && args.wishes.source.group)
 		cli_usage("--all takes its groups from the catalog, not from --consumer-group");
+	if (args.wishes.table)
+		return;
 	if (!all && !storages.count)
-		cli_usage("--consumer-group needs --storage");
+		cli_usage("--consumer-group needs --storage or --table");
 	if (args.wishes.source.topic && !storages.count)
 		cli_usage("--raw-events-topic needs --storage");
 }
@@ -154,14 +164,22 @@ static void check_files(struct cli_list files)
 		cli_usage("to read Kafka, give --consumer-group or --all");
 	if (storages.count > 1)
 		cli_usage("files go to one --storage");
-	if (!storages.count && !envelopes)
-		cli_usage("name a --storage, such as \"errors\"");
+	if (!storages.count && !envelopes && !args.wishes.table)
+		cli_usage("name a --storage, such as \"errors\", or a --table for any JSON");
 	if (args.options.resume && emit >= 0)
 		cli_usage("--resume does not go with --emit, which records nothing");
 	if (args.options.files.follow && !files.count)
 		cli_usage("--follow needs a file; a pipe is read to its end anyway");
 	check_is_no_input(args.options.rejects_path, files);
 	check_is_no_input(args.options.replacements_path, files);
+}
+
+static void check_table(void)
+{
+	if (args.wishes.table && (storages.count || all))
+		cli_usage("--table goes with neither --storage nor --all");
+	if (!args.wishes.table && (args.wishes.fields.time || args.wishes.fields.weight))
+		cli_usage("--time-field and --weight-field need --table");
 }
 
 static void check_output(void)
@@ -212,6 +230,7 @@ struct consume_args *consume_parse(int argc, char **argv)
 	source->prefetch_kbytes = (int)at_most(queued_kbytes, INT_MAX);
 	source->prefetch_messages = (int)at_most(queued_messages, INT_MAX);
 
+	check_table();
 	(args.kafka ? check_kafka : check_files)(files);
 	check_output();
 	return &args;

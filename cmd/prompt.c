@@ -18,6 +18,7 @@ enum { HISTORY_ENTRIES = 1000, MOST_LISTED = 200 };
 /* There is one terminal, and libedit's callbacks take no argument of ours. */
 static struct {
 	struct planner *planner;
+	const struct runner *runner;
 	struct buf entry; /* the lines so far */
 } prompt;
 
@@ -71,7 +72,7 @@ static unsigned char on_tab(EditLine *editor, int key)
 
 	(void)key;
 	if (text)
-		c = complete(prompt.planner, &arena, str_from(text),
+		c = complete(prompt.planner, prompt.runner, &arena, str_from(text),
 			     prompt.entry.len + (size_t)(line->cursor - line->buffer));
 	if (c.choices.count == 1 || strlen(c.common ? c.common : "") > c.typed) {
 		el_deletestr(editor, (int)c.typed);
@@ -187,8 +188,8 @@ static void converse(EditLine *editor, History *past, void (*run)(void *, struct
 	}
 }
 
-int prompt_loop(struct planner *planner, void (*run)(void *arg, struct str entry), void *arg,
-		struct error *err)
+int prompt_loop(struct planner *planner, const struct runner *runner,
+		void (*run)(void *arg, struct str entry), void *arg, struct error *err)
 {
 	const struct sigaction action = { .sa_handler = on_interrupt, .sa_flags = SA_RESTART };
 	EditLine *editor;
@@ -197,6 +198,7 @@ int prompt_loop(struct planner *planner, void (*run)(void *arg, struct str entry
 	setlocale(LC_CTYPE, "C.UTF-8"); /* queries are UTF-8, whatever the locale */
 	sigaction(SIGINT, &action, NULL);
 	prompt.planner = planner;
+	prompt.runner = runner;
 	editor = el_init(program_invocation_short_name, stdin, stderr, stderr);
 	past = history_init();
 	if (editor && past)

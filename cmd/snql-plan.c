@@ -1,17 +1,18 @@
-#include "plan/plan.h"
+#include "plan/scuba.h"
 #include "queries.h"
 
 enum output { OUTPUT_PLAN, OUTPUT_SQL, OUTPUT_EXPLAIN };
 
 static int output;
 static bool check;
-static struct cli_list without;
+static struct cli_list without, tables;
 
 static const struct cli_option options[] = {
 	{ "output", 'o', "FORM", "plan (the default), sql, or explain: what each pass changed",
 	  .choice = &output, .choices = (const char *const[]){ "plan", "sql", "explain", NULL } },
 	{ "check", 'c', NULL, "only report the queries that are refused", .flag = &check },
 	{ "without", 0, "PASS", "leave out an optimizer; may be repeated", .list = &without },
+	{ "table", 0, "NAME", "take this for a Scuba table; may be repeated", .list = &tables },
 	{ .more = queries_options },
 	{ 0 },
 };
@@ -31,6 +32,15 @@ struct session {
 	struct buf out;
 };
 
+static int list_tables(void *arg, struct arena *arena, struct words *names, struct error *err)
+{
+	(void)arg;
+	for (size_t i = 0; i < tables.count; i++)
+		if (ARENA_PUSH(arena, names->items, names->count))
+			names->items[i] = tables.items[i];
+	return scuba_noted(arena, names, err);
+}
+
 static int plan_one(void *ctx, struct arena *arena, struct query_input *in, struct error *err)
 {
 	struct session *s = ctx;
@@ -42,6 +52,9 @@ static int plan_one(void *ctx, struct arena *arena, struct query_input *in, stru
 			    : plan_request(s->planner, arena, &in->request, &s->options, err);
 	if (!plan || check)
 		return plan ? 0 : -1;
+	if (output != OUTPUT_PLAN && plan_table(plan) &&
+	    !(plan = plan_settle(arena, plan, NULL, err)))
+		return -1;
 	if (output == OUTPUT_EXPLAIN)
 		buf_adds(&s->out, "== sql\n");
 	if (output == OUTPUT_PLAN)
@@ -65,8 +78,10 @@ int main(int argc, char **argv)
 		s.options.explain = &s.out;
 	s.catalog = catalog_open(&err);
 	s.planner = s.catalog ? planner_new(s.catalog, &err) : NULL;
-	if (s.planner)
+	if (s.planner) {
+		planner_offer_tables(s.planner, list_tables, NULL);
 		queries_read_files(files, plan_one, &s);
+	}
 	buf_release(&s.out);
 	planner_free(s.planner);
 	catalog_close(s.catalog);

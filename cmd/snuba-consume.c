@@ -74,6 +74,9 @@ static int open_input(struct consume_args *args, struct arena *arena, struct err
 		    open_kafka(&o->replacement_kafka, args->replacement_brokers, false, err) < 0 ||
 		    open_kafka(&o->outcomes_kafka, args->outcomes_brokers, false, err) < 0)
 			return -1;
+	} else if (args->wishes.table) {
+		if (!(task.storage = tasks_table(arena, o->catalog, &args->wishes, err)))
+			return -1;
 	} else if (args->wishes.nstorages) {
 		task.sums_outcomes = args->wishes.sums_outcomes;
 		task.storage = tasks_storage(o->catalog, args->wishes.storages[0], err);
@@ -108,9 +111,28 @@ static void show_progress(struct consumer *consumer, int64_t elapsed_ms)
 	buf_release(&size);
 }
 
+/* False if there is nothing to tell yet. */
+static bool tell_clocks(const struct consume_options *o, const struct books *books)
+{
+	const struct storage *storage = o->tasks->storage;
+	struct buf text = BUF_INIT;
+
+	if (!books->clocks.used && !books->clocks.lacking)
+		return false;
+	books_describe_clocks(&text, books, storage ? storage->inline_stream->scuba.time : NULL);
+	cli_note("%s", buf_cstr(&text));
+	buf_release(&text);
+	return true;
+}
+
+static bool runs_for_ever(const struct consume_options *o)
+{
+	return o->kafka ? !o->tasks->source.stop_at_end : o->files.follow;
+}
+
 static void conclude(const struct consume_options *o, const struct books *books)
 {
-	bool is_daemon = o->kafka ? !o->tasks->source.stop_at_end : o->files.follow;
+	bool is_daemon = runs_for_ever(o);
 	bool notable = books->quarantined || books->expired || books->rows_expired;
 	struct buf text = BUF_INIT;
 
@@ -118,6 +140,7 @@ static void conclude(const struct consume_options *o, const struct books *books)
 	if (!(o->kafka && o->db) && (notable || (o->db && isatty(STDERR_FILENO))))
 		cli_note("%s", buf_cstr(&text));
 	buf_release(&text);
+	tell_clocks(o, books);
 	if (books->quarantined && !is_daemon)
 		cli_set_status(ST_REJECTED);
 	if (interrupted && !o->kafka && !is_daemon) {
@@ -137,10 +160,13 @@ static void run(const struct consume_options *o, struct error *err)
 	running = consumer;
 	if (interrupted)
 		consumer_stop(consumer);
-	while (consumer_watch(consumer, err) > 0)
+	for (bool told = !runs_for_ever(o); consumer_watch(consumer, err) > 0;) {
+		books = consumer_books(consumer);
+		told = told || tell_clocks(o, &books);
 		if (monotonic_ms() - start_ms >= PROGRESS_AFTER_MS &&
 		    (o->db || !isatty(STDOUT_FILENO)))
 			show_progress(consumer, monotonic_ms() - start_ms);
+	}
 	running = NULL;
 	books = consumer_books(consumer);
 	conclude(o, &books);

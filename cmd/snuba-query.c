@@ -8,10 +8,13 @@
 #include "base/settings.h"
 #include "base/time.h"
 #include "catalog/catalog.h"
+#include "plan/scuba.h"
 #include "prompt.h"
 #include "queries.h"
 #include "render/render.h"
 #include "render/response.h"
+#include "run/command.h"
+#include "run/tables.h"
 
 static struct cli_list files;
 static struct run_options options;
@@ -35,6 +38,9 @@ static const struct cli_tool tool = {
 			  .flag = &options.final },
 			{ "consistent", 0, NULL, "always read the first replica, with one thread",
 			  .flag = &options.consistent },
+			{ "partial", 0, NULL,
+			  "answer from the shards that are up, and say how many",
+			  .flag = &options.partial },
 			{ "timeout", 0, "TIME", "give up on a query after this long",
 			  .duration_ms = &options.timeout_ms },
 			{ "timing", 0, NULL, "say on standard error what each query took",
@@ -57,6 +63,13 @@ static int open_runner(struct session *s, struct error *err)
 	if (s->runner.db && !s->runner.state)
 		s->runner.state = state_open(s->runner.db, err);
 	return s->runner.state ? 0 : -1;
+}
+
+static int list_tables(void *arg, struct arena *arena, struct words *names, struct error *err)
+{
+	struct session *s = arg;
+
+	return open_runner(s, err) < 0 ? -1 : tables_list(s->runner.db, arena, names, err);
 }
 
 static int write_output(void *arg, struct str bytes, struct error *err)
@@ -126,28 +139,48 @@ static void print_timing(const struct result_stats *stats, int64_t microseconds)
 	buf_release(&size);
 }
 
+/* Returns 1 if there is a statement to run, and 0 if all is done. */
+static int prepare(struct session *s, struct arena *arena, const struct query_input *in,
+		   struct statement *statement, const struct request **request, struct error *err)
+{
+	const struct plan *plan;
+
+	*request = &in->request;
+	if (in->request.command != COMMAND_QUERY)
+		return open_runner(s, err) < 0 ? -1
+					       : run_command(&s->runner, s->planner, &in->request,
+							     &options, arena, statement, err);
+	plan = in->plan.len ? plan_read(s->planner, arena, in->plan, err)
+			    : plan_request(s->planner, arena, &in->request, NULL, err);
+	if (!plan || open_runner(s, err) < 0)
+		return -1;
+	*request = &plan->request;
+	if (run_prepare(&s->runner, plan, &options, arena, arena, statement, err) == 0)
+		return 1;
+	if (in->plan.len) /* its place is in the query's text, not in the record */
+		err->at = (struct span){ 0 };
+	return -1;
+}
+
 static int run_query(void *arg, struct arena *arena, struct query_input *in, struct error *err)
 {
 	struct session *s = arg;
 	struct statement statement;
 	struct query_report report = { .statement = &statement, .started_ms = time_now_ms() };
-	const struct plan *plan =
-		in->plan.len ? plan_read(s->planner, arena, in->plan, err)
-			     : plan_request(s->planner, arena, &in->request, NULL, err);
-	int64_t started;
+	int ready = prepare(s, arena, in, &statement, &report.request, err);
+	int64_t started = monotonic_us();
 
-	if (!plan || open_runner(s, err) < 0)
-		return -1;
-	started = monotonic_us();
-	if (run_prepare(&s->runner, plan, &options, arena, arena, &statement, err) < 0)
-		return -1;
-	report.request = &plan->request;
+	if (ready <= 0)
+		return ready;
 	report.prepared_ms = time_now_ms();
-	if (!plan->request.dry_run && print_rows(s, arena, &report, err) < 0)
+	if (!report.request->dry_run && print_rows(s, arena, &report, err) < 0)
 		return -1;
 	report.finished_ms = time_now_ms();
 	if (print_report(&report, err) < 0)
 		return -1;
+	if (statement.shards && fflush(stdout) == 0)
+		cli_note("this answer covers %u of %u shards",
+			 statement.shards - statement.shards_missing, statement.shards);
 	if (timing)
 		print_timing(&report.answer.stats, monotonic_us() - started);
 	return 0;
@@ -198,10 +231,12 @@ int main(int argc, char **argv)
 		cli_usage("give either a query or --file, not both");
 	s.catalog = catalog_open(&err);
 	s.planner = s.catalog ? planner_new(s.catalog, &err) : NULL;
+	if (s.planner)
+		planner_offer_tables(s.planner, list_tables, &s);
 	if (s.planner && prompts) {
 		timing = true;
 		options.cancelled = prompt_interrupted;
-		prompt_loop(s.planner, run_entry, &s, &err);
+		prompt_loop(s.planner, &s.runner, run_entry, &s, &err);
 	} else if (s.planner && operands.count && strcmp(operands.items[0], "-") != 0) {
 		queries_read_text("query", str_from(operands.items[0]), run_query, &s);
 	} else if (s.planner) {

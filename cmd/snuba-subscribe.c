@@ -1,5 +1,6 @@
 /* snuba-subscribe: queries that run on a schedule. */
 #include "backend.h"
+#include "run/tables.h"
 #include "subscribe.h"
 
 static const struct subscribe_command *const commands[] = {
@@ -32,8 +33,10 @@ struct services *subscribe_services(bool explicit_only, struct error *err)
 	if ((services.catalog = catalog_open(err)) &&
 	    (services.planner = planner_new(services.catalog, err)) &&
 	    (runner->db = backend_open(services.catalog, explicit_only, err)) &&
-	    (runner->state = state_open(runner->db, err)))
+	    (runner->state = state_open(runner->db, err))) {
+		tables_offer(runner->db, services.planner);
 		return &services;
+	}
 	return NULL;
 }
 

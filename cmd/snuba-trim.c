@@ -10,11 +10,23 @@
 #include "trim/trim.h"
 
 static struct cli_list budgets;
-static bool dry_run, quiet;
+static bool dry_run, quiet, no_policy;
+static const char *table_name;
+static struct cli_list tiers;
+static int64_t max_age_ms = -1;
+static uint64_t max_size = UINT64_MAX;
 
 static const struct cli_option options[] = {
 	{ "budget", .arg = "[TABLE=]SIZE", .list = &budgets,
 	  .help = "remove the oldest rows until all, or that table, fit; may be repeated" },
+	{ "table", 't', "NAME", "trim only this Scuba table; the next four set its policy",
+	  .text = &table_name },
+	{ "max-age", 0, "TIME", "remove its rows once they are this old",
+	  .duration_ms = &max_age_ms },
+	{ "max-size", 0, "SIZE", "remove its oldest rows until it fits", .size = &max_size },
+	{ "subsample", 0, "AGE:N", "keep 1 in N of its rows older than AGE; may be repeated",
+	  .list = &tiers },
+	{ "no-policy", .help = "keep all its rows from now on", .flag = &no_policy },
 	{ "dry-run", 'n', .flag = &dry_run, .help = "list what would be done, and do nothing" },
 	{ "quiet", 'q', .flag = &quiet, .help = "print only errors" },
 	{ 0 },
@@ -26,7 +38,8 @@ static const struct cli_tool tool = {
 	.summary =
 		"Remove rows that are past their retention or over a budget, merge away replaced\n"
 		"rows, and report each table's use of the disk.",
-	.example = "snuba-trim --dry-run --budget 50G --budget transactions=10G",
+	.example = "snuba-trim --dry-run --budget 50G --budget transactions=10G\n"
+		   "snuba-trim --table requests --subsample 7d:100 --max-age 90d",
 	.options = options,
 };
 
@@ -49,9 +62,42 @@ static struct budget *parse_budgets(struct arena *arena, struct error *err)
 	return NULL;
 }
 
+/* NULL if the options give none. */
+static const struct policy *parse_policy(void)
+{
+	static struct policy policy;
+	struct error err = ERROR_INIT;
+
+	if ((max_age_ms >= 0 && max_age_ms < 1000) || !max_size)
+		cli_usage("a policy must keep something; \"DROP TABLE\" removes all rows");
+	policy.max_age = max_age_ms < 0 ? 0 : (uint64_t)max_age_ms / 1000;
+	policy.max_bytes = max_size == UINT64_MAX ? 0 : max_size;
+	for (size_t i = 0; i < tiers.count; i++)
+		if (policy_add_tier(&policy, str_from(tiers.items[i]), &err) < 0)
+			cli_usage("--subsample: %s.  %s", err.message, err.hint);
+	if (!no_policy && policy_is_empty(&policy))
+		return NULL;
+	if (!table_name)
+		cli_usage("a policy needs --table");
+	if (no_policy && !policy_is_empty(&policy))
+		cli_usage("--no-policy does not go with a policy");
+	return &policy;
+}
+
+static void show_policy(void *arg, const char *table, const struct policy *policy)
+{
+	struct buf text = BUF_INIT;
+
+	policy_describe(&text, policy);
+	if (!quiet)
+		printf("policy %s: %s\n", table, buf_cstr(&text));
+	buf_release(&text);
+	*(bool *)arg = true;
+}
+
 static void show_step(void *arg, const struct trim_step *step)
 {
-	static const char *const verbs[] = { "expire", "evict", "merge" };
+	static const char *const verbs[] = { "expire", "evict", "merge", "thin" };
 	bool *any = arg;
 	struct buf line = BUF_INIT;
 
@@ -120,6 +166,9 @@ int main(int argc, char **argv)
 
 	if (words.count)
 		cli_usage("unexpected argument \"%s\"", words.items[0]);
+	how.table = table_name;
+	how.policy = parse_policy();
+	how.governed = show_policy;
 	if ((how.budgets = parse_budgets(&arena, &err)) && (catalog = catalog_open(&err)) &&
 	    (db = backend_open(catalog, false, &err)) && (state = state_open(db, &err)) &&
 	    trim_run(catalog, db, state, &how, &err) == 0 && !quiet)

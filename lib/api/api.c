@@ -5,6 +5,7 @@
 #include "api/query_log.h"
 #include "api/server.h"
 #include "base/settings.h"
+#include "run/tables.h"
 #include "stream/kafka.h"
 
 enum { REPLY_MS = 2000 };
@@ -61,6 +62,7 @@ int api_serve(struct api *api, struct clickhouse *db, struct error *err)
 	bool logs = true;
 
 	api->runner = (struct runner){ db, state_open(db, err) };
+	tables_offer(db, api->planner);
 	if (!api->runner.state || setting_bool("SNUBA_API_QUERY_LOG", &logs, err) < 0)
 		return -1;
 	if (setting("DEFAULT_BROKERS", NULL) &&

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "batch/vector.h"
+#include "batch/object.h"
+#include "batch/writer.h"
 
 struct block *block_new(const struct column *const *columns, size_t ncolumns, struct error *err)
 {
@@ -28,6 +29,7 @@ void block_free(struct block *block)
 		return;
 	for (size_t i = 0; i < block->ncolumns; i++)
 		vector_release(&block->vectors[i]);
+	object_free(block->object);
 	free(block->vectors);
 	free(block);
 }
@@ -58,6 +60,8 @@ void block_rollback(struct block *block, size_t rows)
 {
 	for (size_t i = 0; i < block->ncolumns; i++)
 		vector_truncate(&block->vectors[i], rows);
+	if (block->object)
+		object_rollback(block->object, rows);
 	block->rows = rows;
 	block->misfit = NULL;
 	block->failed = false;
@@ -73,25 +77,39 @@ static size_t vector_bytes(const struct vector *v)
 	return bytes;
 }
 
+static size_t object_bytes(const struct object *object)
+{
+	size_t bytes = object_cells(object);
+
+	for (size_t i = 0; i < object->keys.count; i++) {
+		const struct object_key *key = object->keys.entries[i].value;
+
+		for (int type = 0; type < KEY_TYPES; type++)
+			if (key->strands[type])
+				bytes += vector_bytes(&key->strands[type]->values);
+	}
+	return bytes;
+}
+
 size_t block_bytes(const struct block *block)
 {
-	size_t bytes = 0;
+	size_t bytes = block->object ? object_bytes(block->object) : 0;
 
 	for (size_t i = 0; i < block->ncolumns; i++)
 		bytes += vector_bytes(&block->vectors[i]);
 	return bytes;
 }
 
-static void add_varint(struct buf *out, uint64_t n)
+void native_add_varint(struct buf *out, uint64_t n)
 {
 	char bytes[VARINT_MAX];
 
 	buf_add(out, bytes, varint_encode(bytes, n));
 }
 
-static void add_string(struct buf *out, struct str s)
+void native_add_string(struct buf *out, struct str s)
 {
-	add_varint(out, s.len);
+	native_add_varint(out, s.len);
 	buf_add_str(out, s);
 }
 
@@ -110,50 +128,46 @@ static void add_type(struct buf *out, const struct vector *v)
 	}
 }
 
-/* What is not yet in the form in which it is sent passes through `text`. */
-struct writer {
-	block_run_fn *add;
-	struct buf *out, text;
-};
-
-static void flush_text(struct writer *w, size_t width)
+void native_flush(struct native_writer *w, size_t width)
 {
 	w->add(w->out, buf_str(&w->text), width);
 	w->text.len = 0;
 }
 
-static void add_values(struct writer *w, const struct vector *v)
+void native_add_values(struct native_writer *w, const struct vector *v)
 {
 	if (v->nullable) {
 		buf_add_str(&w->text, buf_str(&v->nulls));
 		buf_fill(&w->text, 0, v->count - v->nulls.len);
-		flush_text(w, 1);
+		native_flush(w, 1);
 	}
 	w->add(w->out, buf_str(&v->data), v->width);
 	if (v->items != v)
 		for (const struct vector *child = v->items; child <= v->values; child++)
-			add_values(w, child);
+			native_add_values(w, child);
 }
 
 int block_write_runs(const struct block *block, block_run_fn *add, struct buf *out,
 		     struct error *err)
 {
-	struct writer w = { add, out };
+	struct native_writer w = { add, out };
 	struct buf type = BUF_INIT;
 
-	add_varint(&w.text, block->ncolumns);
-	add_varint(&w.text, block->rows);
-	flush_text(&w, 0);
+	native_add_varint(&w.text, block->ncolumns + (block->object != NULL));
+	native_add_varint(&w.text, block->rows);
+	native_flush(&w, 0);
 	for (size_t i = 0; i < block->ncolumns; i++) {
 		const struct vector *v = &block->vectors[i];
 
 		type.len = 0;
 		add_type(&type, v);
-		add_string(&w.text, str_from(v->column->name));
-		add_string(&w.text, buf_str(&type));
-		flush_text(&w, 0);
-		add_values(&w, v);
+		native_add_string(&w.text, str_from(v->column->name));
+		native_add_string(&w.text, buf_str(&type));
+		native_flush(&w, 0);
+		native_add_values(&w, v);
 	}
+	if (block->object)
+		native_add_object(&w, block->object);
 	out->failed |= type.failed || w.text.failed;
 	buf_release(&type);
 	buf_release(&w.text);

@@ -19,6 +19,7 @@ struct block {
 	size_t rows; /* finished ones */
 	size_t ncolumns;
 	struct vector *vectors; /* one for each column, in the order given */
+	struct object *object; /* one more column, or NULL; see object.h */
 	const struct vector *misfit; /* one that refused a value of the unfinished row */
 	bool failed; /* memory ran out in the unfinished row */
 };

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/json_write.h"
-#include "batch/vector.h"
+#include "batch/object.h"
 
 /* How far a vector has been written. */
 struct cursor {
@@ -192,10 +192,51 @@ static void put_value(struct buf *out, struct cursor *c)
 		json_put_str(out, text);
 }
 
+/* How far the values of one key in one type have been written. */
+struct strand_cursor {
+	struct str path;
+	const struct strand *strand;
+	struct cursor cursor;
+};
+
+static struct strand_cursor *open_strands(const struct object *object, struct arena *arena,
+					  size_t *count)
+{
+	struct strand_cursor *all = NULL, *one;
+
+	for (size_t i = 0; object && i < object->keys.count; i++) {
+		const struct object_key *key = object->keys.entries[i].value;
+
+		for (int type = 0; type < KEY_TYPES; type++)
+			if (key->strands[type] && (one = ARENA_PUSH(arena, all, *count))) {
+				*one = (struct strand_cursor){ key->path, key->strands[type] };
+				cursor_init(&one->cursor, &one->strand->values, arena);
+			}
+	}
+	return all;
+}
+
+static void put_object(struct buf *out, struct strand_cursor *all, size_t count, size_t row)
+{
+	buf_addc(out, '{');
+	for (size_t i = 0; i < count; i++) {
+		struct cursor *c = &all[i].cursor;
+
+		if (c->index < strand_count(all[i].strand) &&
+		    strand_row(all[i].strand, c->index) == row) {
+			json_put_key_str(out, all[i].path);
+			put_value(out, c);
+		}
+	}
+	buf_addc(out, '}');
+}
+
 int block_write_json(const struct block *block, struct buf *out, struct error *err)
 {
 	struct arena arena = ARENA_INIT;
 	struct cursor *cursors = ARENA_ARRAY(&arena, struct cursor, block->ncolumns);
+	size_t nstrands = 0;
+	struct strand_cursor *strands = open_strands(block->object, &arena, &nstrands);
 
 	for (size_t i = 0; i < block->ncolumns && !arena.failed; i++)
 		cursor_init(&cursors[i], &block->vectors[i], &arena);
@@ -205,6 +246,10 @@ int block_write_json(const struct block *block, struct buf *out, struct error *e
 		for (size_t i = 0; i < block->ncolumns; i++) {
 			json_put_key(out, block->vectors[i].column->name);
 			put_value(out, &cursors[i]);
+		}
+		if (block->object) {
+			json_put_key(out, block->object->column->name);
+			put_object(out, strands, nstrands, row);
 		}
 		buf_adds(out, "}\n");
 	}

@@ -7,6 +7,7 @@
 
 #include "base/buf.h"
 #include "catalog/storage.h"
+#include "catalog/stream.h"
 
 #define SCUBA_SET "scuba"
 
@@ -17,15 +18,14 @@
 #define SCUBA_ROWS_PREFIX "scuba_rows_"
 #define SCUBA_LOCAL_SUFFIX "_local"
 
+/* The key in the state store that has a field for each table with a policy. */
+#define SCUBA_POLICIES "snuba-c:policies"
+
 struct scuba {
 	struct storage storage; /* whose member scuba leads back here */
+	struct catalog *catalog;
 	const char *name;
 	const struct table *keys; /* a row for each key and type that has been stored */
-};
-
-/* Where a row's time and weight come from.  Each may be NULL. */
-struct scuba_fields {
-	const char *time, *weight;
 };
 
 /* Fail with ST_REJECTED unless a Scuba table may have this name. */
@@ -38,6 +38,13 @@ const struct scuba *scuba_new(struct catalog *catalog, struct arena *arena, stru
 /* As catalog_storage(), but a name that starts with SCUBA_PREFIX gives a Scuba table's. */
 const struct storage *scuba_or_storage(struct catalog *catalog, struct arena *arena,
 				       const char *name, struct error *err);
+
+/*
+ * For tools that ask no server: note under SNUBA_HOME that a table exists or is gone, as far as
+ * that can be done; and append the names of those noted.
+ */
+void scuba_note(const struct scuba *table, bool exists);
+int scuba_noted(struct arena *arena, struct words *names, struct error *err);
 
 /* The types in which values are stored. */
 enum key_type {

@@ -23,6 +23,7 @@ struct storage {
 	bool final; /* always read with FINAL */
 	bool is_private; /* only a client with the token may read it, as with users' storages */
 
+	const struct scuba *scuba; /* if it is a Scuba table's; see scuba.h */
 	const struct node *node; /* its document, with what `like:` brings in */
 };
 

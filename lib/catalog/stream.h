@@ -17,9 +17,15 @@ struct stream_filter {
 	bool skip_when_absent;
 };
 
+/* Where a row of a Scuba table has its time and its weight.  Each may be NULL. */
+struct scuba_fields {
+	const char *time, *weight;
+};
+
 struct stream {
 	const char *processor; /* a name that lib/ingest knows, or NULL */
 	struct stream_filter filter;
+	struct scuba_fields scuba;
 
 	/* With no processor, each column is filled from the message's field of the same name. */
 	const struct node *fields; /* the columns that are filled in another way, or NULL */

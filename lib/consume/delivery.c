@@ -105,6 +105,8 @@ static enum outcome check_tables(struct delivery *d, struct parcel *parcel, stru
 
 	if (options->output != OUTPUT_CLICKHOUSE || !route->storage || route->checked)
 		return OUTCOME_DELIVERED;
+	if (route->storage->scuba && !parcel->books.rows) /* it appears with its first row */
+		return OUTCOME_DELIVERED;
 	if (target_check(options->db, route->storage, &reply, err) == 0) {
 		route->checked = true;
 		return OUTCOME_DELIVERED;

@@ -5,6 +5,7 @@
 #include "base/io.h"
 #include "base/time.h"
 #include "batch/block.h"
+#include "catalog/scuba.h"
 #include "consume/job.h"
 
 /* All consumers of a topic together send at most four unfilled batches a second. */
@@ -40,8 +41,10 @@ static struct route *route_by_name(struct job *job, struct str name, struct erro
 	if (route)
 		return route;
 	buf_add_str(&text, name);
-	if (catalog_has(job->options->catalog, CATALOG_STORAGE, buf_cstr(&text)))
-		storage = catalog_storage(job->options->catalog, buf_cstr(&text), err);
+	if (catalog_has(job->options->catalog, CATALOG_STORAGE, buf_cstr(&text)) ||
+	    str_starts(name, SCUBA_PREFIX))
+		storage =
+			scuba_or_storage(job->options->catalog, &job->arena, buf_cstr(&text), err);
 	buf_release(&text);
 	if (storage && storage_is_writable(storage))
 		return add_route(job, name, storage, err);

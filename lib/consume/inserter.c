@@ -8,6 +8,7 @@
 #include "base/io.h"
 #include "base/time.h"
 #include "batch/batch.h"
+#include "catalog/scuba.h"
 #include "consume/intent.h"
 #include "consume/target.h"
 #include "replace/replace.h"
@@ -38,7 +39,7 @@ static const struct storage *fit_storage(struct inserter *in, const char *name, 
 
 	if (storage)
 		return storage;
-	storage = catalog_storage(in->catalog, name, err);
+	storage = scuba_or_storage(in->catalog, &in->arena, name, err);
 	if (!storage || !storage_stream(in->catalog, storage, err) ||
 	    target_check(in->db, storage, &reply, err) < 0)
 		return NULL;

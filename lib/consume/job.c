@@ -28,6 +28,8 @@ static struct reader *open_reader(struct job *job, const struct bookmarks *bookm
 	if (job->files.form == LINES_PLAIN && route &&
 	    (route->sums_outcomes || ingest_is_binary(route->ingest)))
 		job->files.form = LINES_BASE64;
+	if (job->files.form == LINES_PLAIN && route && route->storage && route->storage->scuba)
+		job->files.form = LINES_JSON;
 	return reader_open_files(&job->files, err);
 }
 

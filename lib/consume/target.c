@@ -3,7 +3,9 @@
 #include "base/sql.h"
 #include "batch/slice.h"
 #include "catalog/cluster.h"
+#include "catalog/scuba.h"
 #include "catalog/table.h"
+#include "migrate/migrate.h"
 
 enum {
 	/* In parts.  snuba-migrate sets ten times this, which is what replicas have by default. */
@@ -71,6 +73,8 @@ static int check_table(struct ch *ch, const char *table, int depth, struct arena
 		return unfit(ch, table,
 			     "has too small a deduplication window, so a retry could double rows",
 			     reply, err);
+	if (str_starts(str_from(table), SCUBA_ROWS_PREFIX) && !ch_cell_u64(&found, 0, HAS_VIEWS))
+		return unfit(ch, table, "has no view that notes its keys", reply, err);
 	if (ch_cell_u64(&found, 0, HAS_VIEWS) && depth < VIEW_MAX_DEPTH &&
 	    target_views(ch, table, arena, &views, reply, err) < 0)
 		return -1;
@@ -89,8 +93,8 @@ static const struct placement *place(struct clickhouse *db, const struct storage
 	return clusters_place(clickhouse_clusters(db), storage->set, err);
 }
 
-int target_check(struct clickhouse *db, const struct storage *storage, struct ch_reply *reply,
-		 struct error *err)
+static int check_shards(struct clickhouse *db, const struct storage *storage,
+			struct ch_reply *reply, struct error *err)
 {
 	const struct placement *placement = place(db, storage, err);
 	struct arena arena = ARENA_INIT;
@@ -108,6 +112,31 @@ int target_check(struct clickhouse *db, const struct storage *storage, struct ch
 		}
 	}
 	arena_release(&arena);
+	return result;
+}
+
+static int create_scuba(struct clickhouse *db, const struct scuba *table, struct ch_reply *reply,
+			struct error *err)
+{
+	const struct table *parts[] = { table->storage.table, table->keys };
+
+	error_clear(err);
+	if (migrate_create(table->catalog, db, (struct tables){ parts, 2 }, err) == 0)
+		return 0;
+	reply->failure = err->status == ST_SERVICE ? CH_TRANSIENT : CH_DENIED;
+	return error_prefix(err, "cannot make table \"%s\"", table->name);
+}
+
+/* Making a table takes every node, so that is tried only if one that is there will not do. */
+int target_check(struct clickhouse *db, const struct storage *storage, struct ch_reply *reply,
+		 struct error *err)
+{
+	int result = check_shards(db, storage, reply, err);
+
+	if (result < 0 && storage->scuba && reply->failure == CH_MISSING)
+		result = create_scuba(db, storage->scuba, reply, err);
+	if (result == 0 && storage->scuba)
+		scuba_note(storage->scuba, true);
 	return result;
 }
 
@@ -147,6 +176,19 @@ static int insert_into(struct clickhouse *db, const struct cluster *cluster,
 	return result;
 }
 
+/* A Scuba table that has been dropped appears again with its next row. */
+static int insert_whole(struct clickhouse *db, const struct cluster *cluster,
+			const struct storage *storage, const struct insert *insert,
+			struct ch_reply *reply, struct error *err)
+{
+	if (insert_into(db, cluster, storage->table, insert, reply, err) == 0)
+		return 0;
+	if (!storage->scuba || reply->failure != CH_MISSING ||
+	    create_scuba(db, storage->scuba, reply, err) < 0)
+		return -1;
+	return insert_into(db, cluster, storage->table, insert, reply, err);
+}
+
 int target_insert(struct clickhouse *db, const struct storage *storage, const struct insert *insert,
 		  struct ch_reply *reply, struct error *err)
 {
@@ -158,7 +200,7 @@ int target_insert(struct clickhouse *db, const struct storage *storage, const st
 	if (!placement)
 		return -1;
 	if (placement->nslices == 1)
-		return insert_into(db, placement->slices[0], storage->table, insert, reply, err);
+		return insert_whole(db, placement->slices[0], storage, insert, reply, err);
 	for (size_t i = 0; result >= 0 && i < placement->nslices; i++) {
 		result = slice_rows(insert->native, table_organization(storage->table), placement,
 				    i, &block, err);

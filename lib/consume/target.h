@@ -7,6 +7,7 @@
 #include "clickhouse/rows.h"
 
 /* Check that the table, and each that its views feed, exists and remembers the tokens of inserts.
+ * A Scuba table that does not exist is made.
  */
 int target_check(struct clickhouse *db, const struct storage *storage, struct ch_reply *reply,
 		 struct error *err);

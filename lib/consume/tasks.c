@@ -25,6 +25,17 @@ const struct storage *tasks_storage(struct catalog *catalog, const char *name, s
 	return NULL;
 }
 
+const struct storage *tasks_table(struct arena *arena, struct catalog *catalog,
+				  const struct task_wishes *wishes, struct error *err)
+{
+	const struct scuba *table =
+		scuba_new(catalog, arena, str_from(wishes->table), &wishes->fields, err);
+
+	if (!table && err->status == ST_REJECTED)
+		err->status = ST_USAGE;
+	return table ? &table->storage : NULL;
+}
+
 static const char *either(const char *wished, const char *usual)
 {
 	return wished ? wished : usual;
@@ -107,6 +118,13 @@ int tasks_for_kafka(struct arena *arena, struct catalog *catalog, const struct t
 	size_t named = wishes->nstorages;
 
 	*tasks = (struct task_list){ 0 };
+	if (wishes->table) {
+		const struct storage *table = tasks_table(arena, catalog, wishes, err);
+
+		return table ? add_task(&b, table, table->inline_stream,
+					(struct stream_input){ wishes->table }, false, err)
+			     : -1;
+	}
 	for (size_t i = 0; i < (named ? named : all.count); i++) {
 		const struct storage *storage =
 			named ? tasks_storage(catalog, wishes->storages[i], err)

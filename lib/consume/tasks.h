@@ -2,6 +2,7 @@
 #ifndef CONSUME_TASKS_H
 #define CONSUME_TASKS_H
 
+#include "catalog/scuba.h"
 #include "consume/consume.h"
 
 /* The storage from whose topic accepted outcomes are made. */
@@ -16,6 +17,8 @@ struct task_list {
 struct task_wishes {
 	const char *const *storages; /* none stands for all that self-hosted Sentry runs */
 	size_t nstorages;
+	const char *table; /* a Scuba table, instead */
+	struct scuba_fields fields;
 	struct topic_options source; /* with no group, each storage has those of the catalog */
 	const char *commit_log_topic, *replacement_topic;
 	const char *outcomes_topic;
@@ -28,5 +31,9 @@ int tasks_for_kafka(struct arena *arena, struct catalog *catalog, const struct t
 
 /* A storage that can be written, by the name that a user gave. */
 const struct storage *tasks_storage(struct catalog *catalog, const char *name, struct error *err);
+
+/* The storage of wishes->table, in arena. */
+const struct storage *tasks_table(struct arena *arena, struct catalog *catalog,
+				  const struct task_wishes *wishes, struct error *err);
 
 #endif

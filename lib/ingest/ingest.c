@@ -4,6 +4,7 @@
 
 #include "base/settings.h"
 #include "base/suggest.h"
+#include "batch/object.h"
 #include "ingest/processor.h"
 #include "ingest/put.h"
 
@@ -16,6 +17,7 @@ static const struct processor *const processors[] = {
 	&grouped_message_processor, &items_processor,	 &metrics_processor,
 	&outcomes_processor,	    &querylog_processor, &replays_processor,
 	&search_issues_processor,   &sessions_processor, &transactions_processor,
+	&scuba_processor,
 };
 
 static const struct processor *find_processor(const struct stream *stream, struct error *err)
@@ -121,12 +123,17 @@ void ingest_close(struct ingest *ingest)
 
 struct block *ingest_new_block(const struct ingest *ingest, struct error *err)
 {
-	return block_new(ingest->columns, ingest->ncolumns, err);
+	struct block *block = block_new(ingest->columns, ingest->ncolumns, err);
+
+	if (!block || !ingest->object || block_add_object(block, ingest->object, err) == 0)
+		return block;
+	block_free(block);
+	return NULL;
 }
 
 bool ingest_is_binary(const struct ingest *ingest)
 {
-	return !ingest->layouts;
+	return !ingest->layouts && !ingest->processor->reads_text;
 }
 
 bool end_row(struct ingest *in)

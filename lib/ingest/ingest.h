@@ -10,6 +10,7 @@
 
 #include "batch/block.h"
 #include "catalog/stream.h"
+#include "ingest/clock.h"
 #include "ingest/message.h"
 
 struct ingest;
@@ -29,6 +30,7 @@ struct ingest_result {
 	int64_t received; /* when Sentry got it, in Unix seconds, for the commit log; 0 if unknown
 			   */
 	bool misdirected; /* invalid here, but meant for a storage that may share the topic */
+	struct clocks clocks;
 	char key[24]; /* of a replacement: its project id in decimal */
 };
 

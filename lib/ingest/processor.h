@@ -17,6 +17,7 @@ struct processor {
 	const struct dialect *dialect;
 	const struct shape *shapes; /* none if the payload is not JSON */
 	size_t nshapes;
+	bool reads_text; /* it has no shapes, but its payloads are JSON all the same */
 
 	/* The columns that run() fills by itself; in->out has them at the same indexes. */
 	const char *const *columns;
@@ -34,8 +35,8 @@ struct processor {
 
 extern const struct processor counters_processor, errors_processor, group_assignee_processor,
 	grouped_message_processor, items_processor, mapping_processor, metrics_processor,
-	outcomes_processor, querylog_processor, replays_processor, search_issues_processor,
-	sessions_processor, transactions_processor;
+	outcomes_processor, querylog_processor, replays_processor, scuba_processor,
+	search_issues_processor, sessions_processor, transactions_processor;
 
 /*
  * Upstream has consumers in two languages, and a message must fare the same with us.  Rust's take
@@ -66,6 +67,7 @@ struct ingest {
 	struct arena arena; /* lasts as long as the ingest */
 	const struct column **columns;
 	size_t ncolumns;
+	const struct column *object; /* a JSON column that is filled key by key, or NULL */
 	struct layout *layouts; /* one for each shape */
 	struct ttl ttl;
 	int64_t default_retention;

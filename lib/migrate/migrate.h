@@ -104,6 +104,10 @@ const struct migration *migrate_up(struct arena *arena, struct catalog *catalog,
 				   struct clickhouse *db, const struct migrate_options *options,
 				   struct error *err);
 
+/* Make what is missing of some tables that the catalog does not list, all of one storage set. */
+int migrate_create(struct catalog *catalog, struct clickhouse *db, struct tables tables,
+		   struct error *err);
+
 /*
  * On the embedded engine, do migrate_up() unless that was done for this very catalog, which takes
  * one small file to know.  What it cannot do is told to options->notice.  On a server, do nothing.

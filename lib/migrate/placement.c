@@ -1,5 +1,6 @@
 /* Faults that only show when the whole catalog and the clusters file are seen together. */
 #include "base/suggest.h"
+#include "catalog/scuba.h"
 #include "migrate/planner.h"
 
 bool placement_holds(const struct survey *all, const struct cluster *cluster, const char *set)
@@ -82,6 +83,8 @@ static int check_set(struct survey *all, const char *path, const char *set)
 {
 	struct suggest suggest = { .word = str_from(set) };
 
+	if (!strcmp(set, SCUBA_SET))
+		return 0;
 	for (size_t i = 0; i < all->tables.count; i++) {
 		if (is_set_of(set, all->tables.items[i]))
 			return 0;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/settings.h"
+#include "migrate/apply.h"
 #include "migrate/planner.h"
 
 static int open_site(struct survey *all, struct site *site, const char *offline_version)
@@ -217,4 +218,41 @@ const struct migration *migrate_plan_offline(struct arena *arena, struct catalog
 	struct survey all = { arena, catalog, .err = err };
 
 	return survey_run(&all, version) < 0 ? NULL : all.migration;
+}
+
+static int survey_some(struct survey *all)
+{
+	struct planner *planners = all->migration ? open_sites(all, NULL) : NULL;
+
+	for (size_t i = 0; planners && i < all->migration->nsites; i++) {
+		if (!belongs(&planners[i], all->tables.items[0]))
+			continue;
+		inspect_node(&planners[i]);
+		diff_node(&planners[i]);
+	}
+	if (planners)
+		sort_changes(all);
+	return all->arena->failed ? error_oom(all->err) : !planners || all->failed ? -1 : 0;
+}
+
+int migrate_create(struct catalog *catalog, struct clickhouse *db, struct tables tables,
+		   struct error *err)
+{
+	const struct migrate_options options = { .wait_ms = 60000 };
+	struct arena arena = ARENA_INIT;
+	struct survey all = { &arena,
+			      catalog,
+			      db,
+			      .tables = tables,
+			      .ledger.arena = &arena,
+			      .err = err,
+			      .migration = ARENA_NEW(&arena, struct migration) };
+	int result = survey_some(&all);
+
+	for (size_t i = 0; !result && i < all.migration->nchanges; i++)
+		if (all.migration->changes[i].risk == RISK_NONE &&
+		    apply_change(&all.migration->changes[i], &options, err) != OUTCOME_DONE)
+			result = -1;
+	arena_release(&arena);
+	return result;
 }

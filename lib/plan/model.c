@@ -137,6 +137,26 @@ static bool is_bare_storage(const struct catalog *catalog, const char *name)
 	       !catalog_has(catalog, CATALOG_ENTITY, name);
 }
 
+int planner_entities(const struct planner *planner, struct arena *arena, struct words *names,
+		     struct error *err)
+{
+	for (enum catalog_kind kind = CATALOG_ENTITY; kind >= CATALOG_STORAGE; kind--) {
+		struct words all = catalog_names(planner->catalog, kind);
+
+		for (size_t i = 0; i < all.count; i++) {
+			const char **slot;
+
+			if (kind != CATALOG_ENTITY &&
+			    !is_bare_storage(planner->catalog, all.items[i]))
+				continue;
+			if (!(slot = ARENA_PUSH(arena, names->items, names->count)))
+				return error_oom(err);
+			*slot = all.items[i];
+		}
+	}
+	return 0;
+}
+
 static void no_entity(const struct catalog *catalog, const char *name, struct error *err)
 {
 	struct suggest near = { .word = str_from(name) };

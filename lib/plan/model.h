@@ -8,6 +8,7 @@
 #include "plan/functions.h"
 #include "plan/plan.h"
 #include "plan/rules.h"
+#include "plan/scuba.h"
 
 /* One item of a storage's `passes:`.  Its pass takes either rules or columns. */
 struct step {
@@ -52,6 +53,8 @@ struct planner {
 	struct arena arena;
 	struct functions functions;
 	struct map models, stores;
+	table_lister *list_tables; /* or NULL */
+	void *list_arg;
 };
 
 /*
@@ -62,6 +65,10 @@ const struct model *planner_model(struct planner *planner, struct str name, stru
 const struct store *planner_store(struct planner *planner, struct str name, struct error *err);
 const struct view *planner_view(struct planner *planner, const struct model *model, size_t storage,
 				struct error *err);
+
+/* Append the name of every entity, and of each storage that serves as one. */
+int planner_entities(const struct planner *planner, struct arena *arena, struct words *names,
+		     struct error *err);
 
 /* Add a column, and the name of its group if it has one, unless they are there already. */
 bool add_column(struct map *columns, struct arena *arena, struct str name, const struct type *type);

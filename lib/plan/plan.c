@@ -120,6 +120,8 @@ static int plan_entities(struct planning *p, struct query *q)
 		q->granularity = p->req->scope.interval;
 	if (!s.members || after(p, "join", order_joins(p, q)) < 0 ||
 	    after(p, "variant", find_members(p, q, &s)) < 0 ||
+	    expand_star_over(p, q, &s.members->view->columns,
+			     s.members->model->entity->time_buckets) < 0 ||
 	    after(p, "columns", bind_columns(p, q, find_column, &s)) < 0)
 		return -1;
 	for (uint32_t i = 0; i < s.count; i++)
@@ -145,7 +147,7 @@ static int plan_storage(struct planning *p, struct query *q)
 
 	if (!store && p->err->status == ST_REJECTED)
 		p->err->at = q->from.at;
-	if (!store ||
+	if (!store || expand_star_over(p, q, &store->columns, NULL) < 0 ||
 	    after(p, "columns", bind_columns(p, q, find_stored_column, (void *)&store->columns)) <
 		    0 ||
 	    after(p, "scope", add_scope(p, q, STR(""), &store->columns, store->time_column)) < 0 ||
@@ -157,6 +159,10 @@ static int plan_storage(struct planning *p, struct query *q)
 
 static int plan_query(struct planning *p, struct query *q)
 {
+	int planned = q->from.kind == FROM_ENTITY && !q->njoins ? plan_scuba(p, q) : 0;
+
+	if (planned)
+		return planned < 0 ? -1 : 0;
 	if (q->from.kind == FROM_STORAGE && !q->njoins)
 		return plan_storage(p, q);
 	if (q->from.kind != FROM_QUERY)
@@ -179,18 +185,21 @@ static int bind_query(void *ctx, struct query *q)
 	return bind_aliases(p, q);
 }
 
-/* An entity that no dataset lists is a dataset by itself. */
+/* An entity that no dataset lists is a dataset by itself, and so is a Scuba table. */
 static int check_dataset(struct planning *p)
 {
 	struct catalog *catalog = p->planner->catalog;
 	const char *name = arena_cstr(p->arena, p->req->dataset);
 	const struct model *model;
+	const struct scuba *table;
 	struct error ignored;
 
 	if (!name || !*name || catalog_has(catalog, CATALOG_DATASET, name))
 		return name ? 0 : -1;
 	model = planner_model(p->planner, p->req->dataset, &ignored);
 	if (model ? !strcmp(model->dataset, name) : ignored.status != ST_REJECTED)
+		return 0;
+	if (planner_find_table(p->planner, p->arena, p->req->dataset, &table, &ignored) > 0)
 		return 0;
 	catalog_dataset(catalog, name, p->err);
 	p->err->kind = "dataset";
@@ -202,6 +211,10 @@ static int run_stages(struct planning *p)
 	struct plan *plan = p->plan;
 	struct query *q = plan->query;
 
+	if (p->req->command != COMMAND_QUERY) {
+		error_set(p->err, ST_REJECTED, "only a query has a plan");
+		return error_hint(p->err, "Give this statement to snuba-query.");
+	}
 	if (!q || check_dataset(p) < 0 || after(p, "query", 0) < 0 ||
 	    after(p, "aliases", query_each(q, bind_query, p)) < 0 || plan_query(p, q) < 0 ||
 	    check_scope(p) < 0 || verify(p, q) < 0 || optimize_subqueries(p, q) < 0)
@@ -227,7 +240,7 @@ static int note_source(void *ctx, struct query *q)
 	plan->totals |= plan->query->totals && q->totals && q->group_by.len;
 	if (q->from.kind != FROM_TABLE)
 		return 0;
-	store = planner_store(p->planner, q->from.name, p->err);
+	store = find_store(p, q->from.name);
 	slot = store ? ARENA_PUSH(p->arena, plan->storages, plan->nstorages) : NULL;
 	if (!slot)
 		return -1;

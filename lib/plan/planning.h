@@ -12,6 +12,9 @@
 /* Codes of the refusals that Sentry expects from ClickHouse itself. */
 enum { UNKNOWN_FUNCTION = 46, UNKNOWN_IDENTIFIER = 47, ILLEGAL_DIVISION = 153 };
 
+/* The seconds to which "time" is rounded down in a query with no GRANULARITY. */
+enum { DEFAULT_BUCKET = 3600 };
+
 struct planning {
 	struct planner *planner;
 	struct arena *arena;
@@ -86,6 +89,14 @@ int check_size(struct planning *p, struct query *q);
 typedef struct expr *column_finder(void *ctx, struct expr *e, bool refuse);
 int bind_columns(struct planning *p, struct query *q, column_finder *find, void *ctx);
 
+/* star.c: the first "*" of q's SELECT, or NULL; and put some columns in the place of each. */
+struct expr *find_star(const struct query *q);
+int expand_star(struct arena *arena, struct query *q, struct exprs columns);
+
+/* The same with the columns of a view or a store, less the time buckets, which may be NULL. */
+int expand_star_over(struct planning *p, struct query *q, const struct map *columns,
+		     const struct node *buckets);
+
 /* choose.c: the variant of an entity, and the storage, that a query needs. */
 const struct model *choose_variant(struct planning *p, struct query *q, const struct model *model);
 const struct view *choose_view(struct planning *p, const struct query *q, const struct member *m);
@@ -105,6 +116,22 @@ int check_member(struct planning *p, struct query *q, const struct member *m);
 /* translate.c: from an entity's columns and functions to its storage's. */
 int expand_array_conditions(struct planning *p, struct query *q, const struct member *m);
 int translate(struct planning *p, struct query *q, const struct view *view);
+
+/* Compare each element of an array; the quantifier is arrayExists or arrayAll. */
+struct expr *each_element(struct arena *arena, struct str quantifier, struct expr *array,
+			  enum comparison c, struct expr *value);
+
+/* A time, rounded down to a multiple of so many seconds. */
+struct expr *time_bucket(struct arena *arena, struct expr *time, int64_t seconds);
+
+/* scuba.c: if q reads a Scuba table, plan it and return 1.  Return 0 if it reads an entity. */
+int plan_scuba(struct planning *p, struct query *q);
+
+/* As planner_store(), but also for a Scuba table's storage, whose store lists no columns. */
+const struct store *find_store(struct planning *p, struct str name);
+
+/* Whether e is a call that only plan_settle() understands. */
+bool is_scuba_function(const struct expr *e);
 
 /* join.c: put the joins in order; give each entity a subquery, with all that concerns it alone. */
 int order_joins(struct planning *p, struct query *q);

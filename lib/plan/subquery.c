@@ -6,6 +6,7 @@ struct outer {
 	struct query *q;
 	struct map columns; /* of the subquery, as the function at hand needs them */
 	struct str alias;
+	bool lends; /* the subquery selects "*", and so whatever is asked of it */
 };
 
 static struct expr *inner_column(const struct outer *o, struct str name)
@@ -16,9 +17,39 @@ static struct expr *inner_column(const struct outer *o, struct str name)
 		    : NULL;
 }
 
+static struct expr *borrow(struct outer *o, struct expr *e)
+{
+	struct query *inner = o->q->from.query;
+
+	if (expand_star(o->p->arena, inner, EXPRS_NONE) < 0 ||
+	    query_add_select(o->p->arena, inner, e->name, e) < 0 ||
+	    !map_put(&o->columns, o->p->arena, e->name, &inner->select[inner->nselect - 1]))
+		return NULL;
+	return inner_column(o, e->name);
+}
+
+static int expand_outer_star(struct planning *p, struct query *q)
+{
+	const struct query *inner = q->from.query;
+	struct exprs columns = { 0 };
+
+	if (!find_star(q))
+		return 0;
+	if (find_star(inner)) {
+		error_at(p->err, find_star(q)->at,
+			 "a query and its subquery cannot both select \"*\"");
+		return error_hint(p->err, "Name the columns in one of them.");
+	}
+	for (uint32_t i = 0; i < inner->nselect; i++)
+		if (exprs_push(p->arena, &columns, expr_column(p->arena, inner->select[i].name)) <
+		    0)
+			return -1;
+	return expand_star(p->arena, q, columns);
+}
+
 static struct expr *find_inner(void *ctx, struct expr *e, bool refuse)
 {
-	const struct outer *o = ctx;
+	struct outer *o = ctx;
 	struct arena *arena = o->p->arena;
 	struct expr *found = e->table.len ? e : inner_column(o, e->name);
 
@@ -29,6 +60,8 @@ static struct expr *find_inner(void *ctx, struct expr *e, bool refuse)
 				     inner_column(o, concat(arena, base, STR(".value"))),
 				     expr_string(arena, expr_subscript_key(e)));
 	}
+	if (!found && refuse && o->lends)
+		found = borrow(o, e);
 	if (found && found != e)
 		found->at = e->at;
 	if (!found && refuse) {
@@ -42,8 +75,10 @@ static struct expr *find_inner(void *ctx, struct expr *e, bool refuse)
 int bind_subqueries(struct planning *p, struct query *q)
 {
 	const struct query *inner = q->from.query;
-	struct outer o = { p, q };
+	struct outer o = { p, q, .lends = find_star(inner) };
 
+	if (expand_outer_star(p, q) < 0)
+		return -1;
 	if (!q->from.alias.len)
 		q->from.alias = STR("subquery");
 	o.alias = q->from.alias;

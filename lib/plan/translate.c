@@ -5,8 +5,6 @@
 #include "lang/snql.h"
 #include "plan/planning.h"
 
-enum { DEFAULT_BUCKET = 3600 };
-
 struct translator {
 	struct planning *p;
 	struct query *q;
@@ -27,8 +25,8 @@ static enum comparison spelled_comparison(const struct expr *e)
 	return NOT_COMPARISON;
 }
 
-static struct expr *each_element(struct arena *arena, struct str quantifier, struct expr *array,
-				 enum comparison c, struct expr *value)
+struct expr *each_element(struct arena *arena, struct str quantifier, struct expr *array,
+			  enum comparison c, struct expr *value)
 {
 	struct expr *element = expr_argument(arena, STR("_element"));
 	struct expr *test = expr_call(arena, comparisons[c].function, EXPRS(element, value));
@@ -133,20 +131,11 @@ static int pick_granularity(struct translator *t)
 			   stored_granularity(t, asked ? asked : -1, q->from.at)));
 }
 
-static struct expr *round_down(const struct translator *t, const struct expr *bucket,
-			       const char *column)
+struct expr *time_bucket(struct arena *arena, struct expr *time, int64_t seconds)
 {
-	struct arena *arena = t->p->arena;
-	int64_t seconds = t->q->granularity == QUERY_UNSET ? DEFAULT_BUCKET : t->q->granularity;
-	struct expr *time = expr_column(arena, str_from(column));
 	struct expr *utc = expr_string(arena, STR("Universal")), *step = expr_int(arena, seconds);
 
 	switch (seconds) {
-	case 0:
-		error_at(t->p->err, bucket->at, "\"%.*s\" needs a GRANULARITY above 0",
-			 STR_ARG(bucket->name));
-		as_clickhouse(t->p, ILLEGAL_DIVISION);
-		return NULL;
 	case 60:
 		return expr_call2(arena, "toStartOfMinute", time, utc);
 	case 3600:
@@ -158,6 +147,20 @@ static struct expr *round_down(const struct translator *t, const struct expr *bu
 		return expr_call2(arena, "toDateTime", expr_call2(arena, "multiply", time, step),
 				  utc);
 	}
+}
+
+static struct expr *round_down(const struct translator *t, const struct expr *bucket,
+			       const char *column)
+{
+	int64_t seconds = t->q->granularity == QUERY_UNSET ? DEFAULT_BUCKET : t->q->granularity;
+
+	if (seconds)
+		return time_bucket(t->p->arena, expr_column(t->p->arena, str_from(column)),
+				   seconds);
+	error_at(t->p->err, bucket->at, "\"%.*s\" needs a GRANULARITY above 0",
+		 STR_ARG(bucket->name));
+	as_clickhouse(t->p, ILLEGAL_DIVISION);
+	return NULL;
 }
 
 static struct expr *fill_bucket(void *ctx, struct expr *e)

@@ -71,6 +71,9 @@ static enum walk check_node(void *ctx, struct expr *e)
 {
 	struct verifier *v = ctx;
 
+	if (v->store && v->store->storage->scuba &&
+	    ((is_column_or_subscript(e) && !e->table.len) || is_scuba_function(e)))
+		return WALK_ON; /* plan_settle() checks it, and puts something else in its place */
 	if (is_column_or_subscript(e))
 		return check_column(v, e);
 	if (e->kind == EXPR_ARGUMENT)
@@ -103,8 +106,7 @@ static int check_query(void *ctx, struct query *q)
 		if (from->kind != FROM_QUERY && (i || from->kind != FROM_TABLE))
 			return error_at(p->err, from->at, "\"%.*s\" has not been planned",
 					STR_ARG(from->name));
-		if (from->kind == FROM_TABLE &&
-		    !(v.store = planner_store(p->planner, from->name, p->err)))
+		if (from->kind == FROM_TABLE && !(v.store = find_store(p, from->name)))
 			return -1;
 		for (uint32_t j = 0; from->kind == FROM_QUERY && j < from->query->nselect; j++)
 			if (!map_put(&v.results[i], p->arena, from->query->select[j].name, from))

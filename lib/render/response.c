@@ -83,6 +83,11 @@ void response_add_report(struct buf *out, const struct query_report *report)
 	buf_adds(out, ",\"profile\":");
 	add_profile(out, &report->answer.stats);
 	json_put_raw(out, STR("\"trace_output\":\"\""));
+	if (report->statement->shards) {
+		put_count(out, "shards", report->statement->shards);
+		put_count(out, "shards_covered",
+			  report->statement->shards - report->statement->shards_missing);
+	}
 	response_add_timing(out, report);
 	response_add_allowance(out, STR(""));
 	if (report->request->debug || report->request->dry_run)

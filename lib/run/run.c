@@ -4,9 +4,13 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/sql.h"
 #include "base/time.h"
 #include "catalog/cluster.h"
 #include "catalog/storage.h"
+#include "catalog/table.h"
+#include "plan/scuba.h"
+#include "run/tables.h"
 #include "state/flags.h"
 
 /* Read-only replicas can lag, and need not hold the other storage sets of a join. */
@@ -21,8 +25,8 @@ static const struct placement *place_of(const struct clusters *clusters, const s
 								     err);
 }
 
-static struct ch *client_for(struct clickhouse *db, const struct plan *plan, bool consistent,
-			     struct error *err)
+static const struct cluster *cluster_for(struct clickhouse *db, const struct plan *plan,
+					 bool consistent, struct error *err)
 {
 	const struct placement *place = place_of(clickhouse_clusters(db), plan, consistent, err);
 	const struct cluster *cluster;
@@ -35,7 +39,7 @@ static struct ch *client_for(struct clickhouse *db, const struct plan *plan, boo
 	for (size_t i = 1; i < plan->orgs.len; i++)
 		one_slice &= placement_cluster(place, plan->orgs.items[i]) == cluster;
 	if (one_slice)
-		return clickhouse_for_cluster(db, cluster, CH_READER, err);
+		return cluster;
 	error_set(err, ST_REJECTED, "storage set \"%s\" is sliced, and the query spans its slices",
 		  plan->storage_set);
 	error_hint(err, "Ask for one organization at a time.");
@@ -74,19 +78,59 @@ static const struct output *list_outputs(struct arena *arena, const struct plan 
 	return outputs;
 }
 
+int run_count_shards(const struct cluster *cluster, const struct table *table,
+		     struct statement *statement, struct error *err)
+{
+	struct buf sql = BUF_INIT;
+	uint64_t up = cluster->nshards;
+	int result = 0;
+
+	buf_adds(&sql, "SELECT count() FROM (SELECT count() FROM ");
+	sql_add_identifier(&sql, cluster_table_name(cluster, table));
+	buf_adds(&sql, ") SETTINGS skip_unavailable_shards = 1, distributed_group_by_no_merge = 1");
+	if (cluster->nshards > 1 && !table->unsharded)
+		result = ch_query_u64(statement->client, buf_cstr(&sql), &up, err);
+	buf_release(&sql);
+	statement->shards = cluster->nshards;
+	statement->shards_missing = up < cluster->nshards ? cluster->nshards - (unsigned)up : 0;
+	return result;
+}
+
+static const struct plan *settle(struct clickhouse *db, const struct plan *plan, bool partial,
+				 struct arena *arena, struct error *err)
+{
+	struct scuba_keys keys;
+
+	if (tables_keys(db, plan_table(plan), partial, arena, &keys, err) < 0)
+		return NULL;
+	return plan_settle(arena, plan, &keys, err);
+}
+
 int run_prepare(const struct runner *runner, const struct plan *plan,
 		const struct run_options *options, struct arena *arena, struct arena *scratch,
 		struct statement *statement, struct error *err)
 {
 	const struct clusters *clusters = clickhouse_clusters(runner->db);
+	const struct storage *first = plan->storages[0];
 	struct sql_options how = { .clusters = clusters, .final = options->final };
 	bool consistent = options->consistent || plan->request.consistent;
-	struct ch *client = client_for(runner->db, plan, consistent, err);
+	const struct cluster *cluster = cluster_for(runner->db, plan, consistent, err);
 	struct buf sql = BUF_INIT;
 	struct replaced replaced;
 	int final;
 
-	if (!client)
+	*statement = (struct statement){
+		.client = cluster ? clickhouse_for_cluster(runner->db, cluster, CH_READER, err)
+				  : NULL,
+		.storage = arena_cstr(arena, str_from(first->name)),
+		.table = arena_cstr(arena, str_from(clusters_table_name(clusters, first->table,
+									plan->storage_set))),
+		.consistent = consistent,
+	};
+	if (!statement->client ||
+	    (options->partial && run_count_shards(cluster, first->table, statement, err) < 0) ||
+	    (plan_table(plan) &&
+	     !(plan = settle(runner->db, plan, statement->shards_missing, scratch, err))))
 		return -1;
 	if (plan->replacements) {
 		if (flags_for_query(runner->state, plan->replacements, plan->projects, scratch,
@@ -95,16 +139,10 @@ int run_prepare(const struct runner *runner, const struct plan *plan,
 		how.replaced = &replaced;
 	}
 	final = plan_sql(scratch, plan, &how, &sql, err);
-	*statement = (struct statement){
-		.sql = arena_str(arena, buf_str(&sql)),
-		.client = client,
-		.storage = plan->storages[0]->name,
-		.table = clusters_table_name(clusters, plan->storages[0]->table, plan->storage_set),
-		.outputs = list_outputs(arena, plan),
-		.noutputs = plan->query->nselect,
-		.final = final > 0,
-		.consistent = consistent,
-	};
+	statement->sql = arena_str(arena, buf_str(&sql));
+	statement->outputs = list_outputs(arena, plan);
+	statement->noutputs = plan->query->nselect;
+	statement->final = final > 0;
 	if (final >= 0 && (sql.failed || arena->failed))
 		final = error_oom(err);
 	buf_release(&sql);
@@ -133,6 +171,8 @@ static void choose_settings(struct settings *s, const struct statement *statemen
 		set(s, "max_ast_elements", "5000000");
 		set(s, "max_expanded_ast_elements", "5000000");
 	}
+	if (statement->shards_missing)
+		set(s, "skip_unavailable_shards", "1");
 	if (statement->consistent)
 		set(s, "max_threads", "1");
 	if (options->timeout_ms) { /* in case a proxy hides our leaving from the server */

@@ -1,6 +1,7 @@
 /*
- * Running plans.  run_prepare() settles what a plan leaves open, which is where its tables are and
- * which rows have been replaced; run_statement() then asks ClickHouse, read-only.
+ * Running plans.  run_prepare() settles what a plan leaves open, which is where its tables are,
+ * which rows have been replaced, and the types of a Scuba table's keys; run_statement() then asks
+ * ClickHouse, read-only.
  * Any number of threads may share a runner.
  */
 #ifndef RUN_RUN_H
@@ -20,6 +21,7 @@ struct runner {
 struct run_options {
 	bool final; /* use FINAL whatever the replacer's flags say */
 	bool consistent; /* also if the request does not ask for it */
+	bool partial; /* answer from the shards that are up */
 	int64_t timeout_ms; /* 0 for none */
 	bool (*cancelled)(void *arg); /* polled at least every 100 ms; may be NULL */
 	void *arg;
@@ -33,12 +35,17 @@ struct statement {
 	const struct output *outputs;
 	size_t noutputs;
 	bool final, consistent;
+	unsigned shards, shards_missing; /* counted only for a partial answer */
 };
 
 /* The statement lives in arena.  scratch serves during the call, and may be the same arena. */
 int run_prepare(const struct runner *runner, const struct plan *plan,
 		const struct run_options *options, struct arena *arena, struct arena *scratch,
 		struct statement *statement, struct error *err);
+
+/* For a partial answer: count the shards that the statement's client can reach of a table. */
+int run_count_shards(const struct cluster *cluster, const struct table *table,
+		     struct statement *statement, struct error *err);
 
 /* ClickHouse's codes for failures that it cannot report itself. */
 enum { RUN_TIMED_OUT = 159, RUN_UNREACHABLE = 279, RUN_CANCELLED = 394 };

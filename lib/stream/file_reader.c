@@ -34,7 +34,7 @@ static inline struct str tidy(struct str text)
 {
 	if (text.len && (signed char)text.p[0] <= ' ') {
 		text = str_skip_bom(text);
-		while (text.len && (!text.p[0] || strchr(" \t\r", text.p[0])))
+		while (text.len && (!text.p[0] || strchr(" \t\r\n", text.p[0])))
 			text = str_after(text, 1);
 	}
 	if (text.len && text.p[text.len - 1] == '\r')
@@ -170,7 +170,7 @@ static inline enum read_kind take(struct file_reader *f, struct line line, struc
 			  LINE_MAX_BYTES >> 20);
 		return READ_BAD;
 	}
-	return f->form == LINES_PLAIN ? READ_MESSAGE : unwrap(f, got, err);
+	return f->form <= LINES_JSON ? READ_MESSAGE : unwrap(f, got, err);
 }
 
 /* Whether a last line that has no LF can be taken now, or its writer may still be at work. */
@@ -182,6 +182,8 @@ static bool is_complete(struct file_reader *f, struct line line)
 
 	if (!f->marking || f->inputs.open.rotated || f->replaced || !text.len)
 		return true;
+	if (f->lines.layout == LAYOUT_UNKNOWN)
+		return !f->inputs.open.followed;
 	arena_reset(&f->scratch);
 	json_init(&j, text, &f->scratch);
 	json_skip(&j);
@@ -257,6 +259,7 @@ static enum read_kind open_next(struct file_reader *f, int timeout_ms, struct er
 	case INPUT_OPEN:
 		break;
 	}
+	f->lines.layout = f->form == LINES_JSON ? LAYOUT_UNKNOWN : LAYOUT_LINES;
 	lines_reset(&f->lines, 0, 1);
 	f->begun = f->replaced = f->drained = false;
 	return READ_AGAIN;

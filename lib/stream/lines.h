@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "stream/reader.h"
+#include "stream/values.h"
 
 struct lines {
 	struct buf buf;
@@ -13,6 +14,8 @@ struct lines {
 	int64_t dropped; /* bytes of the next line that were too many to keep */
 	int64_t at; /* where the next line starts in the input */
 	int64_t number; /* of the next line */
+	enum layout layout; /* lines_reset() keeps it */
+	struct values values;
 };
 
 struct line {
@@ -32,12 +35,18 @@ static inline struct line lines_rest(const struct lines *lines)
 	return (struct line){ str_after(buf_str(&lines->buf), lines->start), false };
 }
 
+/* For lines_peek() and lines_pass(), where the layout is not LAYOUT_LINES. */
+const char *lines_find_value(struct lines *lines);
+int64_t lines_count(struct line line);
+
 /* Look at the next whole line, if one is buffered.  It stays valid until lines_fill(). */
 static inline bool lines_peek(struct lines *lines, struct line *line)
 {
 	const char *data = lines->buf.data;
 	size_t left = lines->buf.len - lines->searched;
-	const char *end = left ? memchr(data + lines->searched, '\n', left) : NULL;
+	const char *end = !left		  ? NULL
+			  : lines->layout ? lines_find_value(lines)
+					  : memchr(data + lines->searched, '\n', left);
 
 	lines->searched = end ? (size_t)(end - data) : lines->buf.len;
 	*line = (struct line){ { data + lines->start, lines->searched - lines->start },
@@ -57,7 +66,7 @@ static inline void lines_pass(struct lines *lines, struct line line)
 	lines->searched = lines->start;
 	lines->at += (int64_t)(line.text.len + line.ended) + lines->dropped;
 	lines->dropped = 0;
-	lines->number += line.ended;
+	lines->number += lines->layout ? lines_count(line) : line.ended;
 }
 
 /* Refuse, by its first line, a file that is not lines of text at all, and say how to convert it. */

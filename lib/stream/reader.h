@@ -115,6 +115,7 @@ void reading_add_place(struct buf *out, const struct reading *got);
 
 enum line_form {
 	LINES_PLAIN, /* a line is a payload */
+	LINES_JSON, /* so is each element of an array, or each object if they span lines */
 	LINES_BASE64, /* a line is a payload in base64 */
 	LINES_ENVELOPES, /* see envelope.h */
 };

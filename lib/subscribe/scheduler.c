@@ -33,6 +33,8 @@ static int add_lane(struct scheduler *s, const char *entity, struct error *err)
 	struct subject subject;
 	void **feed, **lane;
 
+	if (!(entity = arena_cstr(&s->arena, str_from(entity))))
+		return error_oom(err);
 	if (subject_load(&options->services, entity, &subject, err) < 0 ||
 	    lane_check(options, entity, err) < 0)
 		return -1;

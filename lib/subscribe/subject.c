@@ -76,10 +76,16 @@ static int find_stream(struct catalog *catalog, const struct entity *entity,
 int subject_load(const struct services *services, const char *entity, struct subject *subject,
 		 struct error *err)
 {
-	const struct model *model = planner_model(services->planner, str_from(entity), err);
+	struct arena scratch = ARENA_INIT;
+	const struct scuba *table;
+	int found = planner_find_table(services->planner, &scratch, str_from(entity), &table, err);
+	const struct model *model =
+		found ? NULL : planner_model(services->planner, str_from(entity), err);
 
+	arena_release(&scratch);
+	*subject = (struct subject){ entity, SCUBA_ROW_TIME, .global = true, .delay = -1 };
 	if (!model)
-		return -1;
+		return found > 0 ? 0 : -1;
 	*subject = (struct subject){ .entity = model->entity->name,
 				     .time_column = model->entity->time_column,
 				     .global = true,

@@ -16,7 +16,7 @@ struct services {
 
 enum grouping { BY_ANY, BY_NONE, BY_CONFINED };
 
-/* Its strings last as long as the planner. */
+/* Its strings last as long as the planner, but a Scuba table's name is borrowed from the caller. */
 struct subject {
 	const char *entity;
 	const char *time_column; /* NULL if a query reads all rows, whatever its window */

@@ -134,9 +134,12 @@ static int evict(struct trim *trim, struct stock *stock, int64_t cutoff, struct 
 	return 0;
 }
 
-/* A rollup outlives the rows that it sums up, so only a budget of its own touches it. */
+/* A rollup outlives the rows that it sums up, so only a budget of its own touches it.  The same
+ * goes for a Scuba table that has no policy. */
 static bool gives_way(const struct stock *stock, const struct stock *only)
 {
+	if (!only && stock->governed)
+		return !policy_is_empty(&stock->governed->policy);
 	return only ? stock == only : stock->time && !stock->table->nviews;
 }
 
@@ -172,7 +175,7 @@ static void give_up(struct trim *trim, const struct budget *budget, double spare
 	buf_printf(&text, "%s%s cannot be kept: ", budget->table ? " for " : "",
 		   budget->table ? budget->table : "");
 	if (spared > 0) {
-		buf_adds(&text, "rollups and tables without times take ");
+		buf_adds(&text, "rollups, and tables without times or policies, take ");
 		buf_add_size(&text, (uint64_t)spared);
 		buf_adds(&text, ", and ");
 	}
@@ -181,7 +184,7 @@ static void give_up(struct trim *trim, const struct budget *budget, double spare
 	error_hint(&why,
 		   "Nothing was removed for it.  Raise it, or give a rollup a budget of its own.");
 	trim->options->failed(trim->options->arg, &why);
-	trim->hopeless[budget - trim->options->budgets] = true;
+	trim->hopeless[budget - trim->budgets] = true;
 	buf_release(&text);
 }
 
@@ -218,7 +221,8 @@ static const struct stock *find_stock(struct trim *trim, const char *name, struc
 	const struct storage *storage;
 
 	EACH (stock, trim->stocks, trim->nstocks)
-		if (!strcmp(stock->table->name, name) || !strcmp(stock->table->local_name, name))
+		if (!found &&
+		    (!strcmp(stock->table->name, name) || !strcmp(stock->table->local_name, name)))
 			found = stock;
 	if (!found && (storage = catalog_storage(trim->catalog, name, err)))
 		found = trim_stock(trim, storage->table);
@@ -234,11 +238,9 @@ static const struct stock *find_stock(struct trim *trim, const char *name, struc
 /* Tables' budgets come first, since what they free counts toward the overall one. */
 int trim_fit_budgets(struct trim *trim, struct error *err)
 {
-	const struct trim_options *options = trim->options;
-
 	for (int overall = 0; overall <= 1; overall++) {
-		for (size_t i = 0; i < options->nbudgets; i++) {
-			const struct budget *budget = &options->budgets[i];
+		for (size_t i = 0; i < trim->nbudgets; i++) {
+			const struct budget *budget = &trim->budgets[i];
 			const struct stock *only = NULL;
 
 			if (overall != !budget->table || trim->hopeless[i])

@@ -124,6 +124,14 @@ static const char *expiry(struct trim *trim, const char *engine)
 			    (int)(end - start), start, trim->options->now);
 }
 
+static const char *too_old(struct trim *trim, const struct governed *governed)
+{
+	if (!governed->policy.max_age)
+		return "0";
+	return arena_printf(&trim->arena, "(time < toDateTime64(%" PRId64 ", 0))",
+			    trim_time_ago(trim, governed->policy.max_age));
+}
+
 static int count_rows(struct trim *trim, struct holding *holding, struct error *err)
 {
 	const struct stock *stock = holding->stock;
@@ -185,7 +193,9 @@ static int survey_holding(struct trim *trim, struct holding *holding, struct map
 		if (strcmp(ch_cell(rows, i, 0), holding->stock->table->local_name) != 0)
 			continue;
 		if (!holding->expired)
-			holding->expired = expiry(trim, ch_cell(rows, i, 1));
+			holding->expired = holding->stock->governed
+						   ? too_old(trim, holding->stock->governed)
+						   : expiry(trim, ch_cell(rows, i, 1));
 		partition = ARENA_PUSH(&trim->arena, holding->partitions, holding->npartitions);
 		if (!partition || !holding->expired)
 			return error_oom(err);
@@ -224,18 +234,20 @@ static int survey_stock(struct trim *trim, struct stock *stock, struct map *list
 int trim_survey(struct trim *trim, struct error *err)
 {
 	struct map listings = { 0 }; /* of each shard's partitions */
-	struct tables tables;
+	struct tables tables = { 0 };
 
-	if (catalog_tables(trim->catalog, &trim->arena, &tables, err) < 0)
+	if (!trim->options->table && catalog_tables(trim->catalog, &trim->arena, &tables, err) < 0)
 		return -1;
 	trim->nstocks = 0;
-	trim->stocks = ARENA_ARRAY(&trim->arena, struct stock, tables.count);
+	trim->stocks = ARENA_ARRAY(&trim->arena, struct stock, tables.count + trim->ngoverned);
 	if (!trim->stocks)
 		return error_oom(err);
-	for (size_t i = 0; i < tables.count; i++) {
-		trim->stocks[trim->nstocks++].table = tables.items[i];
-		if (survey_stock(trim, &trim->stocks[i], &listings, err) < 0)
+	EACH (table, tables.items, tables.count)
+		trim->stocks[trim->nstocks++].table = *table;
+	EACH (g, trim->governed, trim->ngoverned)
+		trim->stocks[trim->nstocks++] = (struct stock){ g->table->storage.table, g };
+	EACH (stock, trim->stocks, trim->nstocks)
+		if (survey_stock(trim, stock, &listings, err) < 0)
 			return -1;
-	}
 	return 0;
 }

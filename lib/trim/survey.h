@@ -2,6 +2,7 @@
 #ifndef TRIM_SURVEY_H
 #define TRIM_SURVEY_H
 
+#include "catalog/scuba.h"
 #include "catalog/table.h"
 #include "clickhouse/rows.h"
 #include "trim/trim.h"
@@ -24,9 +25,15 @@ struct holding {
 	size_t npartitions;
 };
 
+struct governed {
+	const struct scuba *table;
+	struct policy policy;
+};
+
 /* One table. */
 struct stock {
 	const struct table *table;
+	const struct governed *governed; /* if it is a Scuba table */
 	const char *name; /* quoted */
 	const char *time; /* SQL: a row's time in seconds; NULL if it has none */
 	int64_t cutoff; /* older rows are evicted */
@@ -43,6 +50,9 @@ struct trim {
 	struct buf sql;
 	struct stock *stocks;
 	size_t nstocks;
+	struct governed *governed; /* the Scuba tables */
+	struct budget *budgets; /* those of the options, and then those of policies */
+	size_t ngoverned, nbudgets;
 	int round; /* of surveying and cutting, from 0 */
 	bool *hopeless; /* for each budget: it cannot be kept, and that has been reported */
 };
@@ -65,6 +75,21 @@ struct stock *trim_stock(const struct trim *trim, const struct table *table);
 
 /* SQL for a row that is expired or evicted. */
 const char *holding_doomed(struct trim *trim, const struct holding *holding);
+
+static inline int64_t trim_time_ago(const struct trim *trim, uint64_t seconds)
+{
+	return seconds < (uint64_t)trim->options->now ? trim->options->now - (int64_t)seconds : 0;
+}
+
+/* Tell the caller of a step, unless it concerns no rows. */
+void trim_report(const struct trim *trim, const struct holding *holding, const char *partition,
+		 enum trim_kind kind, uint64_t rows);
+
+/* Fill in the governed tables, save a new policy, and add the policies' budgets. */
+int trim_find_policies(struct trim *trim, struct error *err);
+
+/* Returns whether it may have changed what the survey saw. */
+bool trim_subsample(struct trim *trim);
 
 /* Set the cutoffs, and count the rows that they evict. */
 int trim_fit_budgets(struct trim *trim, struct error *err);

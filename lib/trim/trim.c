@@ -57,14 +57,14 @@ static int merge(struct trim *trim, const struct holding *holding,
 	return parts.count ? -1 : 0;
 }
 
-static void report_step(const struct trim *trim, const struct holding *holding,
-			const struct partition *partition, enum trim_kind kind, uint64_t rows)
+void trim_report(const struct trim *trim, const struct holding *holding, const char *partition,
+		 enum trim_kind kind, uint64_t rows)
 {
 	const struct stock *stock = holding->stock;
 	const struct trim_step step = {
 		.kind = kind,
 		.table = stock->table->local_name,
-		.partition = partition->name,
+		.partition = partition,
 		.shard = (size_t)(holding - stock->holdings),
 		.nshards = stock->nholdings,
 		.rows = rows,
@@ -85,11 +85,11 @@ static int trim_partition(struct trim *trim, const struct holding *holding,
 
 	if (going && real && cut(trim, holding, partition, err) < 0)
 		return -1;
-	report_step(trim, holding, partition, TRIM_EXPIRE, partition->expired);
-	report_step(trim, holding, partition, TRIM_EVICT, partition->evicted);
+	trim_report(trim, holding, partition->name, TRIM_EXPIRE, partition->expired);
+	trim_report(trim, holding, partition->name, TRIM_EVICT, partition->evicted);
 	if (dead && real && merge(trim, holding, partition, err) < 0)
 		return -1;
-	report_step(trim, holding, partition, TRIM_MERGE, dead);
+	trim_report(trim, holding, partition->name, TRIM_MERGE, dead);
 	return 0;
 }
 
@@ -120,9 +120,12 @@ static int trim_round(struct trim *trim, struct error *err)
 	struct outcome outcome = { 0 };
 	struct error trouble = ERROR_INIT;
 
-	if (trim_survey(trim, err) < 0 || trim_fit_budgets(trim, err) < 0)
+	if (trim_survey(trim, err) < 0 ||
+	    (!trim->round && trim_subsample(trim) && trim_survey(trim, err) < 0) ||
+	    trim_fit_budgets(trim, err) < 0)
 		return -1;
-	if (!trim->round && !(flagged = trim_find_replaced(trim, &trouble)))
+	if (!trim->round && !trim->options->table &&
+	    !(flagged = trim_find_replaced(trim, &trouble)))
 		trim->options->failed(trim->options->arg, &trouble);
 	EACH (stock, trim->stocks, trim->nstocks)
 		EACH (holding, stock->holdings, stock->nholdings)
@@ -131,7 +134,7 @@ static int trim_round(struct trim *trim, struct error *err)
 		return 0;
 	if (flagged && trim_clear_flags(trim, flagged, err) < 0)
 		return -1;
-	return outcome.cut && trim->options->nbudgets;
+	return outcome.cut && trim->nbudgets;
 }
 
 /* It takes no lock, which would need room on a disk that may be full.  Two runs do no harm. */
@@ -141,8 +144,13 @@ int trim_run(struct catalog *catalog, struct clickhouse *db, struct state *state
 	struct trim trim = { options, catalog, db, state };
 	int again = 1;
 
-	trim.hopeless = ARENA_ARRAY(&trim.arena, bool, options->nbudgets + 1);
-	if (!trim.hopeless)
+	EACH (budget, options->budgets, options->nbudgets)
+		if (ARENA_PUSH(&trim.arena, trim.budgets, trim.nbudgets))
+			trim.budgets[trim.nbudgets - 1] = *budget;
+	if (trim_find_policies(&trim, err) < 0)
+		again = -1;
+	trim.hopeless = ARENA_ARRAY(&trim.arena, bool, trim.nbudgets + 1);
+	if (trim.arena.failed)
 		again = error_oom(err);
 	for (; again > 0 && trim.round < MAX_ROUNDS; trim.round++)
 		again = trim_round(&trim, err);

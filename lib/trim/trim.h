@@ -1,12 +1,13 @@
 /*
  * Bounding what is stored: drop rows past their retention, keep byte budgets, merge away replaced
- * rows and clear their flags.  Any step may be killed and repeated.
+ * rows and clear their flags, and apply the policies of Scuba tables.
+ * Any step may be killed and repeated.
  */
 #ifndef TRIM_TRIM_H
 #define TRIM_TRIM_H
 
 #include "catalog/catalog.h"
-#include "state/state.h"
+#include "trim/policy.h"
 
 struct budget {
 	const char
@@ -14,7 +15,7 @@ struct budget {
 	uint64_t bytes; /* on disk, over all shards, counting one replica of each */
 };
 
-enum trim_kind { TRIM_EXPIRE, TRIM_EVICT, TRIM_MERGE };
+enum trim_kind { TRIM_EXPIRE, TRIM_EVICT, TRIM_MERGE, TRIM_SUBSAMPLE };
 
 /* What is done to one partition on one shard. */
 struct trim_step {
@@ -35,6 +36,10 @@ struct trim_options {
 	void (*failed)(void *arg,
 		       const struct error *err); /* for trouble that stops no other step */
 	void *arg;
+
+	const char *table; /* if not NULL, trim only this Scuba table */
+	const struct policy *policy; /* if not NULL, it becomes that table's */
+	void (*governed)(void *arg, const char *table, const struct policy *policy);
 };
 
 int trim_run(struct catalog *catalog, struct clickhouse *db, struct state *state,

@@ -1,0 +1,24 @@
+/* Private to this folder: writing a block in Native's form. */
+#ifndef BATCH_WRITER_H
+#define BATCH_WRITER_H
+
+#include "batch/block.h"
+
+/* What is not yet in the form in which it is sent passes through `text`. */
+struct native_writer {
+	block_run_fn *add;
+	struct buf *out, text;
+};
+
+void native_add_varint(struct buf *out, uint64_t n);
+void native_add_string(struct buf *out, struct str s);
+
+/* Hand over the text, as values of this width. */
+void native_flush(struct native_writer *w, size_t width);
+
+void native_add_values(struct native_writer *w, const struct vector *v);
+
+/* The whole column, with its name and type. */
+void native_add_object(struct native_writer *w, const struct object *object);
+
+#endif

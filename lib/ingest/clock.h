@@ -1,0 +1,31 @@
+/* The times that logs hold. */
+#ifndef INGEST_CLOCK_H
+#define INGEST_CLOCK_H
+
+#include "base/time.h"
+
+/*
+ * Read ISO 8601, a web server's "31/Jan/2026:12:30:59 +0200", or a Unix time, whose size tells
+ * seconds from milliseconds, microseconds and nanoseconds.  The years are 1970 to 2105.
+ */
+bool clock_parse(struct str text, struct instant *t);
+
+/* Where no field is named, a row's time is in the first of these that it has.  Ends in NULL. */
+extern const char *const clock_fields[];
+enum { CLOCK_MAX_FIELDS = 15 };
+
+/* Where some rows of a Scuba table got their times. */
+struct clocks {
+	unsigned used; /* bit i stands for clock_fields[i], or else bit 0 for the field named */
+	uint64_t lacking; /* rows that got the time of their arrival */
+	uint64_t unreadable; /* of those, how many had such a field, with no time in it */
+};
+
+static inline void clocks_add(struct clocks *sum, const struct clocks *more)
+{
+	sum->used |= more->used;
+	sum->lacking += more->lacking;
+	sum->unreadable += more->unreadable;
+}
+
+#endif
