@@ -1,0 +1,26 @@
+#!/bin/sh
+# shellcheck disable=SC2016
+test_description='Scuba tables from Kafka'
+. "$(dirname "$0")/test-lib.sh"
+. "$SNUBA_SOURCE/t/lib-engine.sh"
+. "$SNUBA_SOURCE/t/lib-kafka.sh"
+. "$SNUBA_SOURCE/t/lib-scuba.sh"
+test_need_kafka
+
+test_expect_success 'setup' '
+	start_kafka && create_topic logs 2 && use_engine_as_server && snuba-migrate up >/dev/null &&
+	start_proxy &&
+	seq 2000 | jq -c "{n: ., \"k\\(. % 7)\": 1}" | produce logs &&
+	echo "[{\"n\":2001},{\"n\":2002}]" | produce logs
+'
+
+test_expect_success 'a batch whose reply was lost in a crash is stored once' '
+	consume="snuba-consume --table logs --consumer-group g --group-instance-id one --max-batch-size 300" &&
+	echo drop=1 >proxy/mode && start first env $via_proxy $consume &&
+	test_eventually 90 grep -q dropped proxy/log && crash first &&
+	test $(rows "SELECT count() FROM logs") -lt 2002 &&
+	$consume --exit-at-end && has_committed logs g 2001 &&
+	answers "SELECT count(), uniqExact(n), sum(k0) FROM logs" 2002,2002,285
+'
+
+test_done
