@@ -1,5 +1,6 @@
 /* snuba-consume: store messages from files, pipes or Kafka in ClickHouse. */
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@
 #include "base/time.h"
 #include "consume-options.h"
 
-enum { PROGRESS_AFTER_MS = 500 };
+enum { PROGRESS_AFTER_MS = 500, OWN_MAPPING_BYTES = 256 << 10 };
 
 static struct consumer *_Atomic running;
 static volatile sig_atomic_t interrupted;
@@ -83,6 +84,9 @@ static int open_input(struct consume_args *args, struct arena *arena, struct err
 		if (!task.storage)
 			return -1;
 	}
+	/* Many jobs take turns with the memory, so what one frees must leave its thread's heap. */
+	if (tasks.count > 1)
+		mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
 	o->tasks = tasks.items;
 	o->ntasks = tasks.count;
 	return 0;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <syslog.h>
 
 #include "base/settings.h"
@@ -10,6 +11,8 @@
 
 /* What self-hosted Sentry allows its brokers. */
 enum { MESSAGE_MAX = 50000000 };
+
+enum { TIMER_SLACK_NS = 3000000 };
 
 static const struct {
 	const char *setting, *property;
@@ -137,9 +140,17 @@ void kafka_close(struct kafka *kafka)
 
 rd_kafka_t *kafka_new(rd_kafka_type_t type, rd_kafka_conf_t *conf, struct error *err)
 {
+	int slack = prctl(PR_GET_TIMERSLACK);
+	rd_kafka_t *handle;
 	char why[512];
-	rd_kafka_t *handle = rd_kafka_new(type, conf, why, sizeof(why));
 
+	/*
+	 * librdkafka rounds each wait for a timer down to a millisecond, and spins through the
+	 * rest. Its threads inherit this slack, and so wake just late instead.
+	 */
+	prctl(PR_SET_TIMERSLACK, (unsigned long)TIMER_SLACK_NS);
+	handle = rd_kafka_new(type, conf, why, sizeof(why));
+	prctl(PR_SET_TIMERSLACK, (unsigned long)slack);
 	if (!handle) {
 		rd_kafka_conf_destroy(conf);
 		error_set(err, ST_USAGE, "the Kafka settings: %s", why);

@@ -8,6 +8,9 @@ enum {
 	LOOK_FOR_PARTITIONS_MS = 10000,
 };
 
+/* For a consumer, message.max.bytes does nothing but bound fetch.max.bytes from below. */
+#define LEAST_FETCH_BYTES "1000"
+
 /* What exactly-once rests on.  Upstream's consumers offer these strategies too. */
 static const char *const fixed[][2] = {
 	{ "enable.auto.commit", "false" },
@@ -37,6 +40,11 @@ static int configure(rd_kafka_conf_t *conf, const struct topic_options *options,
 			return -1;
 	if (options->instance_id &&
 	    kafka_set(conf, "group.instance.id", options->instance_id, err) < 0)
+		return -1;
+	/* A fetch is measured compressed, and is unpacked whole, so it gets a fraction of the
+	 * queue. */
+	if (kafka_set(conf, "message.max.bytes", LEAST_FETCH_BYTES, err) < 0 ||
+	    kafka_suggest(conf, "fetch.max.bytes", (kbytes + 7) / 8 * INT64_C(1000), err) < 0)
 		return -1;
 	if (kafka_set(conf, "group.id", options->group, err) < 0 ||
 	    kafka_suggest(conf, "max.poll.interval.ms", poll_ms, err) < 0 ||
