@@ -20,8 +20,16 @@ struct pairs pairs_new(struct ingest *in, size_t room);
 
 static inline void pairs_add(struct pairs *pairs, struct str key, struct value *value)
 {
-	if (likely(pairs->count < pairs->room))
-		pairs->items[pairs->count++] = (struct pair){ sort_prefix(key), key, value };
+	struct pair *pair;
+
+	if (unlikely(pairs->count == pairs->room))
+		return;
+	/* A member at a time: GCC would pass the key through the stack, and stall on it. */
+	pair = &pairs->items[pairs->count++];
+	pair->prefix = sort_prefix(key);
+	pair->key.p = key.p;
+	pair->key.len = key.len;
+	pair->value = value;
 }
 
 /* An object's members as they came, with room for some more.  Any other value has none. */

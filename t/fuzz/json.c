@@ -2,7 +2,7 @@
  * A libFuzzer target for the JSON reader.  Skipping a text and pulling every value from it must
  * agree on whether it is JSON, and cJSON must take whatever both take.  See t/fuzz/run.
  */
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <stdlib.h>
 
 #include "base/json_read.h"
