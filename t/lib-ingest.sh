@@ -32,11 +32,11 @@ use() {
 # try EDIT: change the sample with jq, and turn it into rows.  As jq would respell numbers and
 # merge keys, a string "<<TEXT>>" stands for TEXT as it is, with ' for a double quote.
 try() {
-	: >replaced && jq -c "$1" sample >edited &&
-		sed -E ":a; s/(\"<<[^>']*)'/\\1\"/; ta; s/\"<<//g; s/>>\"//g" edited |
-		envelopes "$test_storage" >message &&
-		snuba-consume --storage "$test_storage" --envelope --emit rows \
-			--replacements replaced message >rows 2>err
+	: >replaced && jq -c "$1" sample >edited.json &&
+		sed -E ":a; s/(\"<<[^>']*)'/\\1\"/; ta; s/\"<<//g; s/>>\"//g" edited.json |
+		envelopes "$test_storage" >message.json &&
+		snuba-consume --storage "$test_storage" --envelope --emit=rows \
+			--replacements replaced message.json >rows 2>err
 }
 
 # gives EDIT PROJECTION EXPECTED: each row, through jq, on one line.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 test_description='errors, transactions and occurrences become the rows that upstream makes'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-ingest.sh"
@@ -29,12 +29,13 @@ test_expect_success 'its tags are sorted by key and value, repeats and all' '
 test_expect_success 'its contexts are sorted, with the trace last' '
 	gives ".[2].data.contexts.trace |= {trace_id: \"1E1E1E1E-1E1E-1E1E-1E1E-1E1E1E1E1E1E\", op: 4}" "$(pairs contexts)" \
 		"\"device.battery_level=9.8 device.charging=False geo.city=São Paulo geo.country_code=BR os.name=Linux os.version=6.1 trace.op=4 trace.trace_id=1e1e1e1e1e1e1e1e1e1e1e1e1e1e1e1e\"" &&
-	refuses ".[2].data.contexts.custom = \"text\"" "must be an object"
+	refuses ".[2].data.contexts.custom = \"text\"" "must be an object" &&
+	refuses ".[2].data.contexts[\"x\" * 300000] = ([range(400) | {key: tostring, value: 1}] | from_entries)" \
+		"more than 64 MiB of rows"
 '
 
 NUMBERS='["<<1.50>>", "<<-0>>", "<<1e2>>", "<<0.00001>>", "<<0.000001>>", "<<1e16>>", "<<18446744073709551616>>"]'
 OBJECT='{b: [1, null], a: "é"}'
-export NUMBERS OBJECT
 
 test_expect_success 'what is no string is spelled as Rust does for errors' '
 	gives ".[2].data.sdk.integrations = $NUMBERS" ".sdk_integrations | join(\" \")" \

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 test_description='the messages of the other built-in storages become their rows'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-ingest.sh"
@@ -66,7 +66,7 @@ test_expect_success 'generic counters' '
 		"[.granularities, .retention_days, .day_retention_days]" "[[1,2,3,0],400,90]" &&
 	skips ".type = \"d\" | .value = {}" &&
 	echo "{\"headers\": [\"metric_type\", \"s\"], \"payload\": \"not JSON\"}" |
-	snuba-consume --storage generic_metrics_counters_raw --envelope --emit rows >rows &&
+	snuba-consume --storage generic_metrics_counters_raw --envelope --emit=rows >rows &&
 	test_must_be_empty rows
 '
 
@@ -85,8 +85,8 @@ test_expect_success 'a segment of a replay, as an object or as bytes' '
 
 test_expect_success 'what upstream draws at random follows from the message and its place' '
 	try "del(.payload.segment_id)" &&
-	jq -c "., ., .offset += 1" message |
-	snuba-consume --storage replays --envelope --emit rows >rows &&
+	jq -c "., ., .offset += 1" message.json |
+	snuba-consume --storage replays --envelope --emit=rows >rows &&
 	jq .event_hash rows | uniq >hashes &&
 	test "$(wc -l <hashes)" = 2
 '
@@ -116,7 +116,8 @@ test_expect_success 'profiles, their chunks and their functions' '
 	gives . "[.name, .is_application, .durations[0], .project_id, .start_timestamp, .dist]" \
 		"[\"checkout\",1,11991603,19,1798761000500000,\"\"] [\"total\",0,11991603,19,1798761000500000,\"\"]" &&
 	refuses ".functions[1].in_app = null" "\"functions[].in_app\" must be true or false" &&
-	skips ".functions = []"
+	skips ".functions = []" &&
+	refuses ".functions = [.functions[range(400) % 2]] | .release = \"x\" * 300000" "more than 64 MiB of rows"
 '
 
 test_expect_success 'group attributes, and the costs of the LLM proxy' '
@@ -148,7 +149,7 @@ test_expect_success 'changes captured from PostgreSQL' '
 	skips "{event: \"begin\"}" &&
 	skips ".table = \"sentry_project\"" &&
 	refuses ".columnvalues |= .[:3]" "no column \"status\"" &&
-	snuba-consume --storage groupedmessages --emit rows sample >rows &&
+	snuba-consume --storage groupedmessages --emit=rows sample >rows &&
 	test_must_be_empty rows &&
 	use groupassignees &&
 	gives ".kind = \"insert\"" "[.group_id, .date_added, .user_id, .team_id]" "[10002,1798761000,7,null]"
@@ -157,7 +158,7 @@ test_expect_success 'changes captured from PostgreSQL' '
 # The EAP sample with these bytes after it, which override its fields or add to them.
 item() {
 	{ samples eap_items | base64 -d && printf '%b' "$1"; } | base64 -w 0 |
-		snuba-consume --storage eap_items --emit rows >rows 2>err
+		snuba-consume --storage eap_items --emit=rows >rows 2>err
 }
 
 test_expect_success 'EAP items' '

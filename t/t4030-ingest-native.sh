@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 test_description='ClickHouse stores the same rows from a batch as from JSON lines'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
@@ -14,9 +14,9 @@ today() {
 stored_alike() {
 	samples "$1" | grep -v end_merge | today | envelopes "$1" >one &&
 		jq -c "range(30) as \$n | .offset += \$n" one >many &&
-		snuba-consume --storage "$1" --envelope --emit batches many >batch &&
-		snuba-consume --storage "$1" --envelope --emit rows many >rows &&
-		snuba-insert batch &&
+		snuba-consume --storage "$1" --envelope --emit batches many >packed &&
+		snuba-consume --storage "$1" --envelope --emit=rows many >rows &&
+		snuba-insert packed &&
 		ch "CREATE TABLE copy_$1 AS $2" &&
 		{ echo "INSERT INTO copy_$1 FORMAT JSONEachRow" && cat rows; } | ch - &&
 		ch "SELECT * FROM $2 FORMAT TSV" | sort >actual &&

@@ -63,13 +63,16 @@ ALWAYS_INLINE uint64_t marks_of_64(const char *p)
 }
 
 #ifdef __SSE2__
-__attribute__((target("avx2"))) static void mark_with_avx2(uint64_t *marks, const char *p, size_t words)
+__attribute__((target("avx2"))) static void mark_with_avx2(uint64_t *marks, const char *p,
+							   size_t words)
 {
 #pragma GCC unroll 4
 	for (size_t i = 0; i < 2 * words; i++) {
 		__m256i bytes = _mm256_loadu_si256((const __m256i *)p + i);
-		__m256i low = _mm256_cmpgt_epi8(_mm256_set1_epi8(0x21), _mm256_xor_si256(bytes, _mm256_set1_epi8(2)));
-		int half = _mm256_movemask_epi8(_mm256_or_si256(low, _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))));
+		__m256i low = _mm256_cmpgt_epi8(_mm256_set1_epi8(0x21),
+						_mm256_xor_si256(bytes, _mm256_set1_epi8(2)));
+		int half = _mm256_movemask_epi8(
+			_mm256_or_si256(low, _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))));
 
 		memcpy((char *)marks + sizeof(half) * i, &half, sizeof(half));
 	}
@@ -130,8 +133,10 @@ static bool read_hex4(const char *p, const char *end, uint32_t *unit)
 /* Decode the escape at p, and return its length, or 0. */
 ALWAYS_INLINE size_t read_escape(const char *p, const char *end, uint32_t *code, unsigned lenient)
 {
-	static const char meanings[256] = { ['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['n'] = '\n',
-					    ['r'] = '\r', ['t'] = '\t',	 ['b'] = '\b', ['f'] = '\f' };
+	static const char meanings[256] = {
+		['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['n'] = '\n',
+		['r'] = '\r', ['t'] = '\t',  ['b'] = '\b', ['f'] = '\f'
+	};
 	uint32_t low;
 
 	*code = end - p > 1 ? (uint32_t)meanings[(unsigned char)p[1]] : 0;
@@ -158,7 +163,8 @@ ALWAYS_INLINE const char *pass_rest(struct json *j, const char *p, unsigned leni
 			*escaped = true;
 			len = read_escape(p, j->end, &code, lenient);
 			if (!len)
-				return json_fault(j, p, "a string holds a bad escape or a lone surrogate");
+				return json_fault(
+					j, p, "a string holds a bad escape or a lone surrogate");
 		} else if (*p & 0x80) {
 			len = lenient & JSON_SKIP_BAD_UTF8 ? 1 : utf8_decode(p, j->end, &code);
 			if (!len)

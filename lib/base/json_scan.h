@@ -225,7 +225,8 @@ ALWAYS_INLINE bool json_more(struct json *j, const char **p, char closer)
 		++*p;
 	else
 		*p = json_unexpected(j, *p,
-				     closer == '}' ? "expected \",\" or \"}\"" : "expected \",\" or \"]\"");
+				     closer == '}' ? "expected \",\" or \"}\""
+						   : "expected \",\" or \"]\"");
 	return false;
 }
 

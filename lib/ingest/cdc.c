@@ -68,7 +68,7 @@ static void put_row(struct ingest *in, struct pairs row, bool deleted)
 	for (size_t i = FIRST_KEY; i < (deleted ? FIRST_OTHER : in->ncolumns); i++) {
 		const char *name = in->columns[i]->name;
 		struct value *v = pairs_get(row, name);
-		struct instant t;
+		struct instant t = { 0 };
 
 		if (!v)
 			reject(in, NULL, "the change has no column \"%s\"", name);

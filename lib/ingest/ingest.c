@@ -136,11 +136,24 @@ bool ingest_is_binary(const struct ingest *ingest)
 	return !ingest->layouts && !ingest->processor->reads_text;
 }
 
+/* Each row may repeat most of its message.  Weighing takes time, so start once that may matter. */
+static bool weigh_row(struct ingest *in, size_t row)
+{
+	size_t before = in->weighed;
+
+	if (row * in->message->payload.len < MESSAGE_MAX_BYTES / 16)
+		return true;
+	in->weighed = block_bytes(in->block);
+	return !before || count_repeat(in, in->weighed - before);
+}
+
 bool end_row(struct ingest *in)
 {
-	if (in->stopped)
+	size_t row = in->block->rows - in->first_row;
+
+	if (in->stopped || (row && !weigh_row(in, row)))
 		return false;
-	if (in->block->rows - in->first_row >= INGEST_MAX_ROWS)
+	if (row >= INGEST_MAX_ROWS)
 		return reject(in, NULL, "the message holds more than %d rows", INGEST_MAX_ROWS);
 	in->stopped = block_end_row(in->block, in->err) < 0;
 	return !in->stopped;
@@ -203,6 +216,7 @@ enum ingest_kind ingest_message(struct ingest *ingest, struct block *block,
 	ingest->first_row = block->rows;
 	ingest->result = result;
 	ingest->err = err;
+	ingest->repeated = ingest->weighed = 0;
 	ingest->stopped = false;
 	reader_reset(&ingest->reader);
 	buf_reset(&ingest->text);

@@ -118,7 +118,7 @@ static int add_shape(struct loader *l, const char *path)
 	size_t index = m->count, count = m->count;
 	bool strict = l->in->stream->strict;
 
-	for (size_t i = 1; i < m->count; i++)
+	for (size_t i = 1; path && i < m->count; i++)
 		if (!strcmp(m->lists[i].path, path))
 			return (int)i;
 	if (!ARENA_PUSH(&l->in->arena, m->shapes, count) ||
@@ -335,10 +335,10 @@ static int add_columns(struct loader *l)
 	const struct table *table = l->in->table;
 	size_t index;
 
-	NODE_EACH(node, stream->fields)
-	if (ingest_add_column(l->in, node->key, &index, l->err) < 0 ||
-	    add_column(l, l->in->columns[index], node->kind == NODE_NULL ? NULL : node) < 0)
-		return node_blame(node, l->err);
+	NODE_EACH (node, stream->fields)
+		if (ingest_add_column(l->in, node->key, &index, l->err) < 0 ||
+		    add_column(l, l->in->columns[index], node->kind == NODE_NULL ? NULL : node) < 0)
+			return node_blame(node, l->err);
 	for (size_t i = 0, listed = l->in->ncolumns; i < table->ncolumns && !stream->only_listed;
 	     i++) {
 		if (!column_is_insertable(&table->columns[i]))

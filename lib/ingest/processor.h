@@ -54,6 +54,8 @@ struct ingest {
 	struct block *block;
 	struct vector *out; /* the block's vectors */
 	size_t first_row;
+	size_t repeated,
+		weighed; /* bytes of it stored over again, and the block's size when last seen */
 	struct ingest_result *result;
 	struct error *err;
 	bool stopped; /* err is set */
@@ -111,6 +113,14 @@ static inline void *scratch(struct ingest *in, size_t count, size_t size)
  * variant is 0, and else those of that one variant.  False once the message is rejected.
  */
 bool put_fields(struct ingest *in, unsigned shape, unsigned variant, struct value *record);
+
+/* Count bytes of the message that are stored once more.  Too many reject it, and return false. */
+static inline bool count_repeat(struct ingest *in, size_t bytes)
+{
+	in->repeated += bytes;
+	return likely(in->repeated <= MESSAGE_MAX_BYTES) ||
+	       reject(in, NULL, "the message would make more than 64 MiB of rows");
+}
 
 /* Finish a row.  False once the message is rejected. */
 bool end_row(struct ingest *in);

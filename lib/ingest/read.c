@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/json_scan.h"
-#include "base/number.h"
+#include "ingest/read_scalar.h"
 
 /* Enough for nearly every message, so that reading one does not call malloc(). */
 enum { POOL_VALUES = 8192, ARENA_BYTES = 256 << 10, MORE_VALUES = 256 };
@@ -66,68 +65,6 @@ ALWAYS_INLINE struct value *take_record(struct reader *r, const char *p,
 	struct value *record = take(r, p, layout->nslots);
 
 	return record ? memset(record, 0, layout->nslots * sizeof(*record)) : NULL;
-}
-
-/* Sort out a number that has a sign, an exponent or many digits. */
-static void classify(struct json *j, struct value *v, struct json_digits d)
-{
-	bool negative = *v->text.p == '-', fits = d.count <= 19;
-	double unused;
-
-	if (!fits && !d.scale && !d.exponent)
-		fits = parse_u64(str_after(v->text, negative), &v->digits);
-	if (!fits || d.exponent)
-		v->scale = NO_SCALE;
-	if (d.scale || d.exponent)
-		v->type = VALUE_FLOAT;
-	else if (!fits || (negative && v->digits > (uint64_t)INT64_MAX + 1))
-		v->type = VALUE_HUGE;
-	else
-		v->type = negative ? VALUE_NEGATIVE : VALUE_UINT;
-	if ((d.exponent || d.count > 300) && !parse_double(v->text, &unused))
-		json_fault(j, v->text.p, "a number is out of range");
-}
-
-ALWAYS_INLINE const char *read_number(struct json *j, const char *from, struct value *v)
-{
-	struct json_digits d;
-	const char *p;
-
-	if (likely(j->end - from >= 8)) { /* most are a few digits and a comma */
-		uint64_t word = word_load(from);
-		unsigned count = word_count_digits(word);
-
-		if (count - 1 < 7 && from[count] == ',' && likely((*from != '0') | (count == 1))) {
-			v->text = (struct str){ from, count };
-			v->digits = word_digits(word, count);
-			v->scale = 0;
-			v->type = VALUE_UINT;
-			return from + count;
-		}
-	}
-	p = json_scan_number(j, from, &d);
-	v->text = (struct str){ from, (size_t)(p - from) };
-	v->digits = d.digits;
-	v->scale = (uint8_t)d.scale;
-	v->type = d.scale ? VALUE_FLOAT : VALUE_UINT;
-	if (unlikely(*from == '-' || d.exponent || d.count > 19))
-		classify(j, v, d);
-	return p;
-}
-
-ALWAYS_INLINE const char *read_word(struct json *j, const char *from, char c, struct value *v)
-{
-	const char *p = json_pass_word(j, from, c);
-
-	v->text = (struct str){ from, (size_t)(p - from) };
-	v->digits = c == 't';
-	v->type = c == 'n' ? VALUE_NULL : VALUE_BOOL;
-	v->scale = 0;
-	if (unlikely(c < 'a')) { /* NaN or an infinity */
-		v->type = VALUE_FLOAT;
-		v->scale = NO_SCALE;
-	}
-	return p;
 }
 
 static const char *read_container(struct reader *r, const char *p, const struct place *place,
@@ -272,31 +209,6 @@ static const char *read_raw(struct json *j, const char *p, struct value *v)
 	json_ahead(j, &p);
 	*v = (struct value){ .text.p = p, .quote = p, .type = VALUE_STRING };
 	return end_container(v, json_pass_value(j, p));
-}
-
-ALWAYS_INLINE bool guess_holds(const struct guess *g, const char *p, const char *end)
-{
-	/* A guess that was never made has no room, which wraps around. */
-	if (unlikely((size_t)(end - p) <= (size_t)g->room - 1))
-		return false;
-	if (((word_load(p) ^ g->words[0]) | (word_load(p + g->last) ^ g->words[1])) & g->mask)
-		return false;
-	return g->len <= 16 ||
-	       (word_load(p + 8) == g->words[2] && word_load(p + g->last - 8) == g->words[3]);
-}
-
-static void guess_text(struct guess *g, struct str text)
-{
-	g->len = (uint8_t)text.len;
-	g->last = text.len > 8 ? g->len - 8 : 0;
-	g->room = g->last + 8;
-	g->mask = ~UINT64_C(0) >> 8 * (g->room - g->len);
-	g->words[0] = word_head(text);
-	g->words[1] = word_head(str_after(text, g->last));
-	if (text.len > 16) {
-		g->words[2] = word_load(text.p + 8);
-		g->words[3] = word_load(text.p + g->last - 8);
-	}
 }
 
 /* Read the key at p the long way, and guess that the text from `from` to its value comes again. */

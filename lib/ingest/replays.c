@@ -257,7 +257,7 @@ static void put_actions(struct ingest *in, struct value *m, unsigned variant, un
 	if (!list->count) /* there is no row, but the message is checked all the same */
 		put_fields(in, MESSAGE, variant, m);
 	EACH (action, in, list)
-		if (put_fields(in, shape, 0, action))
+		if (!in->stopped && put_fields(in, shape, 0, action))
 			end_other_row(in, m, variant);
 }
 

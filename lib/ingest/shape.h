@@ -11,6 +11,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "ingest/guess.h"
 #include "ingest/value.h"
 
 struct ingest;
@@ -61,23 +62,6 @@ struct shape {
 enum { MAX_VARIANTS = 8 };
 
 /* The rest is the compiled form, for the reader and put_fields(). */
-
-/*
- * Messages of one kind have their keys in one order.  So after each key the reader remembers the
- * text that led to the next value, such as `,"id":`, and tries that first.  It is a shortcut only:
- * what is read never depends on it.
- */
-struct guess {
-	uint64_t
-		words[4]; /* its first and last eight bytes, and for a longer text the two inside */
-	uint64_t mask; /* of the bytes of a text shorter than a word */
-	uint8_t len, last,
-		room; /* where the last word starts, and how much must be left to try it */
-	const struct key *key; /* NULL for one that is skipped */
-	struct guess *then;
-};
-
-enum { GUESS_MAX_LEN = 32, PLACE_GUESSES = 128 };
 
 /* A key that an object may have.  Its first and last eight bytes settle most comparisons. */
 struct key {

@@ -195,8 +195,11 @@ struct str value_respelled(struct ingest *in, struct value *v)
 void put_context(struct ingest *in, struct vector *keys, struct str context, struct str key,
 		 struct value *v)
 {
-	char *to = vector_start_string(keys[0].items, context.len + 1 + key.len);
+	char *to;
 
+	if (!count_repeat(in, context.len))
+		return;
+	to = vector_start_string(keys[0].items, context.len + 1 + key.len);
 	if (to) {
 		word_copy(to, context);
 		to[context.len] = '.';

@@ -72,7 +72,8 @@ def write_messages(path, storage, samples):
         else:
             write_varied(file, samples)
     with path.open("w") as file:
-        subprocess.run(["cat"] + [part] * round(BYTES / part.stat().st_size), stdout=file, check=True)
+        copies = round(BYTES / part.stat().st_size)
+        subprocess.run(["cat"] + [part] * copies, stdout=file, check=True)
 
 
 def cost(command, path):

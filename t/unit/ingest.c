@@ -77,8 +77,10 @@ static void try_sample(struct catalog *catalog, const char *storage, struct str 
 	const char *broken;
 	struct subject s;
 
-	if (!subject_open(&s, catalog, storage, &err))
+	if (!subject_open(&s, catalog, storage, &err)) {
 		fail_msg("%s", err.message);
+		return;
+	}
 	text = read_sample(&s, text);
 	assert_in_set(subject_add(&s, text, &result, &err),
 		      ((LargestIntegralType[]){ INGEST_ROWS, INGEST_REPLACEMENT }), 2);
