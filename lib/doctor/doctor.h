@@ -49,7 +49,7 @@ struct patient {
 
 struct doctor_options {
 	unsigned skip; /* bit N leaves out check N */
-	int64_t max_lag; /* messages that a group may be behind on one topic */
+	int64_t max_lag_ms; /* how long a message may wait for its group */
 	int64_t max_disk_percent;
 	int64_t quarantine_ms; /* how far back to look for rejected messages */
 	int64_t grace_ms; /* how late a subscription's period may be */
@@ -57,7 +57,7 @@ struct doctor_options {
 
 #define DOCTOR_DEFAULTS \
 	{ \
-		.max_lag = 100000, .max_disk_percent = 90, .quarantine_ms = 86400000, \
+		.max_lag_ms = 600000, .max_disk_percent = 90, .quarantine_ms = 86400000, \
 		.grace_ms = 120000 \
 	}
 
