@@ -1,6 +1,6 @@
 /* What must hold for any message whatever.  The unit test and the fuzzer both try these. */
-#ifndef T_INGEST_LAWS_H
-#define T_INGEST_LAWS_H
+#ifndef T_UNIT_INGEST_LAWS_H
+#define T_UNIT_INGEST_LAWS_H
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* What every unit test includes: cmocka, and a seeded source of test data. */
-#ifndef T_UNIT_H
-#define T_UNIT_H
+#ifndef T_UNIT_UNIT_H
+#define T_UNIT_UNIT_H
 
 #include <setjmp.h>
 #include <stdarg.h>
