@@ -128,7 +128,10 @@ static struct str decode_quoted(struct scanner *s, char quote)
 	if (!scan_check(s, value) || !value)
 		return STR("");
 	while (p < end)
-		if (escapes && *p == '\\') {
+		if (escapes && *p == '\\' && p[1] == quote) {
+			*out++ = quote;
+			p += 2;
+		} else if (escapes && *p == '\\') {
 			p = unescape(s, p + 1, end, &out);
 		} else {
 			*out++ = *p;

@@ -42,6 +42,11 @@ struct str sql_parse_alias(struct parser *p)
 		for (size_t i = 0; i < ARRAY_SIZE(followers); i++)
 			if (scan_match(s, followers[i]))
 				return STR("");
+		/* "0x10", "1_000" and "5m" are not a number and its name. */
+		if (!scan_spaced(s) && !quote_is_next(s) && ascii_is_digit(s->last[-1]))
+			scan_fail(s, scan_here(s), "Write numbers in plain decimal digits.",
+				  "a number cannot go on with \"%.*s\"",
+				  (int)(name_end(s, s->p) - s->p), s->p);
 	}
 	return sql_parse_name(s, "a name");
 }
