@@ -1,8 +1,9 @@
 /* Settings that suit some servers and harm others. */
 #include "base/time.h"
+#include "clickhouse/codes.h"
 #include "clickhouse/node.h"
 
-enum { STAYS_OLD_MS = 60000, UNKNOWN_SETTING = 115 };
+enum { STAYS_OLD_MS = 60000 };
 
 /*
  * On a server that is not in UTC, session_timezone also changes what a key such as
@@ -63,7 +64,7 @@ static int try_writing(struct ch_node *node, struct ch_attempt *attempt, struct 
 	attempt->more_parameters = asks ? "&deduplicate_insert=backward_compatible_choice" : "";
 	if (ch_node_try(node, attempt, err) == 0)
 		return 0;
-	if (!asks || err->code != UNKNOWN_SETTING || !strstr(err->message, "deduplicate_insert"))
+	if (!asks || err->code != CH_UNKNOWN_SETTING || !strstr(err->message, "deduplicate_insert"))
 		return -1;
 	node->old_until = monotonic_ms() + STAYS_OLD_MS;
 	error_clear(err);

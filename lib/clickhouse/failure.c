@@ -1,9 +1,8 @@
 /* What ClickHouse's errors mean for the caller.  HTTP statuses say too little, so codes decide. */
 #include <stdio.h>
 
+#include "clickhouse/codes.h"
 #include "clickhouse/node.h"
-
-enum { AUTHENTICATION_FAILED = 516 };
 
 /* Any other code is the statement's own fault. */
 static const struct meaning {
@@ -23,7 +22,7 @@ static const struct meaning {
 	{ 195, CH_DENIED }, /* IP_ADDRESS_NOT_ALLOWED */
 	{ 291, CH_DENIED }, /* DATABASE_ACCESS_DENIED */
 	{ 497, CH_DENIED }, /* ACCESS_DENIED */
-	{ AUTHENTICATION_FAILED, CH_DENIED },
+	{ CH_AUTHENTICATION_FAILED, CH_DENIED },
 
 	{ 32, CH_TRANSIENT }, /* ATTEMPT_TO_READ_AFTER_EOF */
 	{ 95, CH_TRANSIENT }, /* CANNOT_READ_FROM_SOCKET */
@@ -128,7 +127,7 @@ int ch_fail_with(const struct ch_node *node, struct ch_attempt *attempt, int cod
 	struct ch_reply *reply = attempt->reply;
 
 	text = str_trim(text);
-	if (code == AUTHENTICATION_FAILED) {
+	if (code == CH_AUTHENTICATION_FAILED) {
 		ch_fail(attempt, CH_DENIED, err, "%s refuses the user \"%s\" or its password",
 			node->name, node->access->user[attempt->role]);
 		error_hint(err, "%s",

@@ -8,9 +8,9 @@
 #include "base/time.h"
 #include "catalog/sqltext.h"
 #include "catalog/table.h"
+#include "clickhouse/codes.h"
 #include "clickhouse/rows.h"
 
-enum { QUERY_ID_IS_IN_USE = 216, REPLICA_ALREADY_EXISTS = 253, REPLICA_IS_BEHIND = 517 };
 enum { PAUSE_MS = 20, NOTICE_AFTER_MS = 2000, STRAGGLER_MS = 5000 };
 
 /*
@@ -39,7 +39,7 @@ static int run_in_turn(const struct change *change, const char *sql,
 	}
 	for (int64_t waited = 0; ch_run(change->site->ch, &request, reply, err) < 0;
 	     waited += PAUSE_MS) {
-		if ((reply->code != QUERY_ID_IS_IN_USE && reply->code != REPLICA_IS_BEHIND) ||
+		if ((reply->code != CH_QUERY_ID_IN_USE && reply->code != CH_REPLICA_IS_BEHIND) ||
 		    waited > options->wait_ms + NOTICE_AFTER_MS)
 			return -1;
 		if (waited == NOTICE_AFTER_MS && options->notice)
@@ -118,7 +118,7 @@ enum outcome apply_change(const struct change *change, const struct migrate_opti
 	for (const char *const *sql = change->sql; *sql; sql++) {
 		int status = run_in_turn(change, *sql, options, &reply, err);
 
-		if (status < 0 && reply.code == REPLICA_ALREADY_EXISTS && !change->step &&
+		if (status < 0 && reply.code == CH_REPLICA_ALREADY_EXISTS && !change->step &&
 		    forget_replica(change, str_from(*sql), err) == 0)
 			status = run_in_turn(change, *sql, options, &reply, err);
 		if (status == 0)

@@ -102,7 +102,7 @@ struct table_setting *ddl_settings(struct planner *p, bool replicated, size_t *c
 }
 
 /* A renamed table keeps its path, so a new replica must look under the first name that it had. */
-const char *ddl_keeper_path(struct planner *p)
+static const char *keeper_path(struct planner *p)
 {
 	const struct table *t = p->table;
 	const char *name = t->local_name;
@@ -119,9 +119,8 @@ static void add_engine(struct planner *p, struct buf *out, bool replicated)
 	const char *args = ddl_engine_args(p);
 
 	if (replicated)
-		args = text(p, "%s, '{replica}'%s%s",
-			    quoted_string(p, str_from(ddl_keeper_path(p))), args ? ", " : "",
-			    args ? args : "");
+		args = text(p, "%s, '{replica}'%s%s", quoted_string(p, str_from(keeper_path(p))),
+			    args ? ", " : "", args ? args : "");
 	buf_printf(out, "ENGINE = %s%s", replicated ? "Replicated" : "", p->table->engine);
 	if (args)
 		buf_printf(out, "(%s)", args);

@@ -105,7 +105,6 @@ const char *ddl_index(struct planner *p, const struct table_index *index);
 const char *ddl_engine_args(struct planner *p);
 const char *ddl_distributed_args(struct planner *p);
 struct table_setting *ddl_settings(struct planner *p, bool replicated, size_t *count);
-const char *ddl_keeper_path(struct planner *p);
 const char *ddl_create_table(struct planner *p, bool replace);
 const char *ddl_alter(struct planner *p, const char *format, ...) PRINTF_LIKE(2, 3);
 

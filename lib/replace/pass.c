@@ -82,13 +82,6 @@ static void add_ids(struct buf *sql, struct ids ids)
 	}
 }
 
-void sql_add_in(struct buf *sql, struct ids ids)
-{
-	buf_adds(sql, " IN (");
-	add_ids(sql, ids);
-	buf_addc(sql, ')');
-}
-
 static void add_name(struct buf *sql, const char *name)
 {
 	sql_add_tidy_name(sql, name, strlen(name));
@@ -104,8 +97,9 @@ static void add_condition(struct buf *sql, const struct replacement *r)
 {
 	add_filter(sql, r);
 	if (r->groups.len) {
-		buf_adds(sql, " AND group_id");
-		sql_add_in(sql, r->groups);
+		buf_adds(sql, " AND group_id IN (");
+		add_ids(sql, r->groups);
+		buf_addc(sql, ')');
 	}
 	if (r->effect == EFFECT_UNTAG) {
 		buf_adds(sql, " AND has(`tags.key`, ");

@@ -35,7 +35,4 @@ void pass_add_count(struct buf *sql, const struct target *target, struct pass pa
 #define FINAL_SETTINGS \
 	"\nSETTINGS do_not_merge_across_partitions_select_final = 1, use_skip_indexes_if_final = 0"
 
-/* Append " IN (1, 2, 3)". */
-void sql_add_in(struct buf *sql, struct ids ids);
-
 #endif

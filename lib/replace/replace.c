@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 #include "base/time.h"
+#include "clickhouse/codes.h"
 #include "replace/journal.h"
 #include "replace/pass.h"
 #include "replace/review.h"
 
 /* A longer pass saves few inserts, and costs each of its rows more. */
 enum { PASS_MAX = 100, POLL_MS = 50 };
-enum { ALREADY_RUNNING = 216, MEMORY_LIMIT_EXCEEDED = 241 };
 
 struct replacer {
 	struct replacer_options options;
@@ -161,7 +161,7 @@ static int insert(struct replacer *rp, struct ch *shard, const char *sql, struct
 	if (!settings->value)
 		return error_oom(err);
 	while (ch_run(shard, &request, NULL, err) < 0) {
-		if (err->code != ALREADY_RUNNING ||
+		if (err->code != CH_QUERY_ID_IN_USE ||
 		    (options->cancelled && options->cancelled(options->arg)))
 			return -1;
 		error_clear(err);
@@ -189,7 +189,7 @@ static int run_pass(struct replacer *rp, struct pass pass, struct error *err)
 			result = insert(rp, rp->shards.items[i], buf_cstr(&sql), err);
 		buf_release(&sql);
 	}
-	if (result < 0 && err->code == MEMORY_LIMIT_EXCEEDED && rp->pass_max > 1) {
+	if (result < 0 && err->code == CH_MEMORY_LIMIT_EXCEEDED && rp->pass_max > 1) {
 		rp->pass_max /= 10;
 		error_clear(err);
 		return 0;
