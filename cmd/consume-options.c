@@ -1,4 +1,5 @@
 #include "consume-options.h"
+#include "exporter.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -107,6 +108,7 @@ static const struct cli_option options[] = {
 	{ "max-insert-batch-size", .count = &batch_size },
 	{ "max-insert-batch-time-ms", .count = &args.options.batch_ms },
 	{ .more = kafka_options },
+	{ .more = exporter_options },
 	{ 0 },
 };
 

@@ -10,6 +10,8 @@
 #include "base/number.h"
 #include "base/time.h"
 #include "consume-options.h"
+#include "exporter.h"
+#include "state/runtime.h"
 
 enum { PROGRESS_AFTER_MS = 500, OWN_MAPPING_BYTES = 256 << 10 };
 
@@ -134,6 +136,13 @@ static bool runs_for_ever(const struct consume_options *o)
 	return o->kafka ? !o->tasks->source.stop_at_end : o->files.follow;
 }
 
+static void take_settings(void *options, const struct runtime_settings *settings)
+{
+	struct consume_options *o = options;
+
+	o->min_batch_ms = settings->items[RUNTIME_CONSUME_MIN_BATCH_MS].value;
+}
+
 static void conclude(const struct consume_options *o, const struct books *books)
 {
 	bool is_daemon = runs_for_ever(o);
@@ -182,13 +191,17 @@ int main(int argc, char **argv)
 {
 	struct consume_args *args = consume_parse(argc, argv);
 	struct consume_options *o = &args->options;
+	struct runtime_watch *watch = NULL;
 	struct arena arena = ARENA_INIT;
 	struct error err = ERROR_INIT;
 
 	catch_signals();
 	o->catalog = catalog_open(&err);
-	if (o->catalog && open_input(args, &arena, &err) == 0 && open_output(o, &err) == 0)
+	if (o->catalog && open_input(args, &arena, &err) == 0 && open_output(o, &err) == 0 &&
+	    exporter_start(&err) == 0 &&
+	    (!o->db || !runs_for_ever(o) || (watch = runtime_watch(o->db, take_settings, o, &err))))
 		run(o, &err);
+	runtime_unwatch(watch);
 	kafka_close(o->kafka);
 	kafka_close(o->commit_log_kafka);
 	kafka_close(o->replacement_kafka);

@@ -5,6 +5,7 @@
 #include "backend.h"
 #include "catalog/stream.h"
 #include "cli.h"
+#include "exporter.h"
 #include "replace/follow.h"
 #include "stream/kafka.h"
 
@@ -34,6 +35,7 @@ static const struct cli_option options[] = {
 	{ "exit-at-end", .flag = &topic.stop_at_end, .help = "drain the topic, then exit" },
 	{ "health-check-file", .arg = "FILE", .text = &health_path,
 	  .help = "make this file each second while all is well" },
+	{ .more = exporter_options },
 	{ "max-poll-interval-ms", .arg = "N", .count = &max_poll_ms },
 	{ "queued-max-messages-kbytes", .arg = "N", .count = &prefetch_kbytes },
 	{ "queued-min-messages", .arg = "N", .count = &prefetch_messages },
@@ -130,7 +132,7 @@ int main(int argc, char **argv)
 	job.catalog = catalog_open(&err);
 	if (job.catalog && !(job.storage = catalog_storage(job.catalog, storage_name, &err)))
 		err.status = ST_USAGE;
-	if (job.storage)
+	if (job.storage && exporter_start(&err) == 0)
 		replace(&job, paths, &err);
 	catalog_close(job.catalog);
 	return cli_finish(&err);

@@ -4,6 +4,7 @@
 #include "backend.h"
 #include "base/settings.h"
 #include "catalog/entity.h"
+#include "exporter.h"
 #include "subscribe.h"
 #include "subscribe/scheduler.h"
 
@@ -64,6 +65,7 @@ static const struct cli_option run_options[] = {
 	  .help = "follow a commit log in a file or pipe, to its end" },
 	{ "health-check-file", .arg = "FILE", .text = &options.health_path,
 	  .help = "make this anew each second" },
+	{ .more = exporter_options },
 	{ "no-strict-offset-reset", .flag = &(bool){ false } },
 	{ "log-level", .arg = "LEVEL", .text = &(const char *){ NULL } },
 	{ 0 },
@@ -143,7 +145,7 @@ static void run(struct cli_list operands, struct arena *arena, struct error *err
 	options.stale = whole_seconds("stale-threshold-seconds", stale_ms);
 	options.threads = (int)threads;
 	if (!(services = subscribe_services(kafka && !options.once, err)) ||
-	    choose_entities(services->catalog, err) < 0 ||
+	    choose_entities(services->catalog, err) < 0 || exporter_start(err) < 0 ||
 	    (kafka && subscribe_use_kafka(options.brokers, err) < 0))
 		return;
 	options.services = *services;

@@ -74,7 +74,7 @@ test_expect_success 'too many parts are found' '
 test_expect_success 'a failing mutation is found' '
 	ch "CREATE TABLE stuck ENGINE = MergeTree ORDER BY () AS SELECT 1 AS n" &&
 	ch "ALTER TABLE stuck DELETE WHERE throwIf(n = 1)" mutations_sync=0 &&
-	test_eventually 60 finds parts "keeps failing" parts &&
+	test_eventually 30 finds parts "keeps failing" parts &&
 	ch "DROP TABLE stuck"
 '
 

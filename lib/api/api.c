@@ -10,31 +10,33 @@
 
 enum { REPLY_MS = 2000 };
 
+static void take_settings(void *arg, const struct runtime_settings *settings)
+{
+	const struct runtime_setting *s = settings->items;
+	const struct limits limits = {
+		{
+			[LIMIT_OVERALL] = s[RUNTIME_API_MAX_QUERIES].value,
+			[LIMIT_REFERRER] = s[RUNTIME_API_MAX_REFERRER_QUERIES].value,
+			[LIMIT_PROJECT] = s[RUNTIME_API_MAX_PROJECT_QUERIES].value,
+		},
+		s[RUNTIME_API_QUEUE_LENGTH].value,
+		s[RUNTIME_API_QUEUE_MS].value,
+	};
+	struct api *api = arg;
+
+	gate_set_limits(&api->gate, &limits);
+	cache_set_ttl(api->cache, s[RUNTIME_API_CACHE_MS].value);
+	api->timeout_ms = s[RUNTIME_API_TIMEOUT_MS].value;
+}
+
+/* A bad variable shows now, before ClickHouse is sought. */
 static int read_settings(struct api *api, struct error *err)
 {
-	struct limits limits = { { 32, 24, 16 }, .waiting = 512, .wait_ms = 5000 };
-	int64_t cache_ms = 1000;
-	const struct {
-		const char *name;
-		int64_t least, *value;
-	} numbers[] = {
-		{ "SNUBA_API_MAX_QUERIES", 1, &limits.running[LIMIT_OVERALL] },
-		{ "SNUBA_API_MAX_REFERRER_QUERIES", 1, &limits.running[LIMIT_REFERRER] },
-		{ "SNUBA_API_MAX_PROJECT_QUERIES", 1, &limits.running[LIMIT_PROJECT] },
-		{ "SNUBA_API_QUEUE_LENGTH", 0, &limits.waiting },
-		{ "SNUBA_API_QUEUE_MS", 0, &limits.wait_ms },
-		{ "SNUBA_API_TIMEOUT_MS", 1, &api->timeout_ms },
-		{ "SNUBA_API_CACHE_MS", 0, &cache_ms },
-	};
+	struct runtime_settings defaults;
 
-	api->timeout_ms = 25000;
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (setting_int(numbers[i].name, numbers[i].least, INT32_MAX, numbers[i].value,
-				err) < 0)
-			return -1;
-	gate_init(&api->gate, &limits);
-	api->cache = cache_new(cache_ms, err);
-	return api->cache ? 0 : -1;
+	gate_init(&api->gate, &(struct limits){ 0 });
+	api->cache = cache_new(0, err);
+	return api->cache ? runtime_list(NULL, &defaults, err) : -1;
 }
 
 struct api *api_open(struct catalog *catalog, const struct api_options *options, struct error *err)
@@ -65,6 +67,9 @@ int api_serve(struct api *api, struct clickhouse *db, struct error *err)
 	tables_offer(db, api->planner);
 	if (!api->runner.state || setting_bool("SNUBA_API_QUERY_LOG", &logs, err) < 0)
 		return -1;
+	api->runtime = runtime_watch(db, take_settings, api, err);
+	if (!api->runtime)
+		return -1;
 	if (setting("DEFAULT_BROKERS", NULL) &&
 	    !(api->kafka = kafka_open(NULL, api->options.log, err)))
 		return -1;
@@ -89,6 +94,7 @@ void api_close(struct api *api)
 		return;
 	if (api->daemon)
 		server_stop(api, api->gate.limits.wait_ms + api->timeout_ms + REPLY_MS);
+	runtime_unwatch(api->runtime);
 	query_log_close(api->query_log);
 	if (api->listener.fd >= 0)
 		close(api->listener.fd);

@@ -11,6 +11,7 @@
 #include "api/trust.h"
 #include "run/cache.h"
 #include "run/gate.h"
+#include "state/runtime.h"
 
 struct api {
 	struct api_options options;
@@ -23,7 +24,8 @@ struct api {
 	struct query_log *query_log; /* NULL if it is off */
 	struct compressors compressors;
 	struct token token;
-	int64_t timeout_ms;
+	struct runtime_watch *runtime;
+	_Atomic int64_t timeout_ms;
 
 	struct listener listener;
 	struct MHD_Daemon *daemon;

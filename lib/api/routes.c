@@ -39,6 +39,7 @@ static const struct route routes[] = {
 	{ "POST", "/query", ACCESS_SENTRY, serve_query, QUERY_BODY },
 	{ "GET", "/health", ACCESS_ANYONE, serve_health, SMALL_BODY },
 	{ "GET", "/health_envoy", ACCESS_ANYONE, serve_envoy, SMALL_BODY },
+	{ "GET", "/metrics", ACCESS_TOKEN, serve_metrics, SMALL_BODY },
 	{ "POST", "/rpc/*/*", ACCESS_SENTRY, serve_rpc, QUERY_BODY },
 	{ "POST", "/*/*/subscriptions", ACCESS_SENTRY, serve_subscribe, QUERY_BODY },
 	{ "DELETE", "/*/*/subscriptions/*/*", ACCESS_SENTRY, serve_unsubscribe, SMALL_BODY },

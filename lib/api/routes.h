@@ -16,10 +16,14 @@ struct route {
 /* Set x->route and x->parameters, or else the reply that refuses the request. */
 void route_request(struct exchange *x, const char *method, const char *path);
 
+/* Count a request whose reply is set. */
+void count_exchange(const struct exchange *x);
+
 void serve_query(struct exchange *x);
 void serve_snql(struct exchange *x);
 void serve_mql(struct exchange *x);
 void serve_health(struct exchange *x);
+void serve_metrics(struct exchange *x);
 void serve_delete(struct exchange *x);
 void serve_subscribe(struct exchange *x);
 void serve_unsubscribe(struct exchange *x);

@@ -25,6 +25,12 @@ static void refuse_size(struct exchange *x)
 		   "the request's body is larger than the limit of %zu bytes", x->route->max_body);
 }
 
+static enum MHD_Result answer(struct exchange *x)
+{
+	count_exchange(x);
+	return reply_send(x);
+}
+
 /* With the headers in hand, a request that is bound to fail need not send a large body. */
 static enum MHD_Result begin(struct exchange *x, const char *method, const char *path)
 {
@@ -35,7 +41,7 @@ static enum MHD_Result begin(struct exchange *x, const char *method, const char 
 	if (!x->status && length > x->route->max_body)
 		refuse_size(x);
 	x->cut_short = x->status && length > SMALL_BODY;
-	return x->cut_short ? reply_send(x) : MHD_YES;
+	return x->cut_short ? answer(x) : MHD_YES;
 }
 
 static void drop_body(struct exchange *x)
@@ -85,7 +91,7 @@ static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, 
 		return receive(x, data, arrived);
 	if (!x->status)
 		x->route->handle(x);
-	result = reply_send(x);
+	result = answer(x);
 	drop_body(x); /* a slow client must not keep these */
 	arena_release(&x->arena);
 	return result;

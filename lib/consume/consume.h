@@ -48,6 +48,7 @@ struct consume_options {
 	/* A batch is sent when it reaches any of these; 0 takes the default. */
 	size_t batch_messages, batch_bytes;
 	int64_t batch_ms;
+	_Atomic int64_t min_batch_ms; /* raises batch_ms; it may change while the consumer runs */
 	int concurrency; /* inserts at a time for each topic; 0 takes the default */
 
 	int64_t patience_ms; /* fail once trouble has lasted this long; 0 waits for ever */

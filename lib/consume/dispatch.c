@@ -2,6 +2,7 @@
  * From sealed parcels to committed ones; see job.h.  Before every attempt, the parcel's start is
  * committed with its intent.  After its delivery, its end is.  A partition's parcels go one by one.
  */
+#include "base/metric.h"
 #include "base/time.h"
 #include "consume/job.h"
 
@@ -67,6 +68,45 @@ static int commit(struct job *job, const struct parcel *parcel, struct error *er
 	return -1;
 }
 
+static int64_t flush_ms(const struct job *job)
+{
+	int64_t least = job->options->min_batch_ms;
+
+	return least > job->flush_ms ? least : job->flush_ms;
+}
+
+static void count_parcel(const struct parcel *parcel)
+{
+	static struct metric messages = { "snuba_consume_messages_total",
+					  METRIC_COUNTER,
+					  "Messages that were dealt with and committed.",
+					  { "storage", "fate" } };
+	static struct metric rows = {
+		"snuba_consume_rows_total", METRIC_COUNTER, "Rows that were stored.", { "storage" }
+	};
+	static struct metric seconds = { "snuba_consume_batch_seconds",
+					 METRIC_HISTOGRAM,
+					 "Time from a batch's first message to its commit.",
+					 { "storage" } };
+	static struct metric last = { "snuba_consume_last_message_timestamp_seconds",
+				      METRIC_GAUGE,
+				      "Kafka's timestamp on the last message that was committed.",
+				      { "storage" } };
+	const struct books *books = &parcel->books;
+	const char *storage = parcel->route->name;
+
+	metric_note(&messages, storage, "stored", (double)books->stored);
+	metric_note(&messages, storage, "skipped", (double)books->skipped);
+	metric_note(&messages, storage, "forwarded", (double)books->forwarded);
+	metric_note(&messages, storage, "quarantined", (double)books->quarantined);
+	metric_note(&rows, storage, NULL, (double)books->rows);
+	if (!books_read(books))
+		return;
+	metric_note(&seconds, storage, NULL, (double)(monotonic_ms() - parcel->opened_ms) / 1000);
+	if (parcel->last_time_ms > 0)
+		metric_note(&last, storage, NULL, (double)parcel->last_time_ms / 1000);
+}
+
 /* As commit(). */
 static int settle(struct job *job, struct parcel *parcel, struct error *err)
 {
@@ -79,6 +119,7 @@ static int settle(struct job *job, struct parcel *parcel, struct error *err)
 	pthread_mutex_lock(&job->commons->lock);
 	books_add(&job->commons->books, &parcel->books);
 	pthread_mutex_unlock(&job->commons->lock);
+	count_parcel(parcel);
 	gather_retire(job, parcel);
 	trouble_over(&job->trouble, &job->options->reporter, job->name);
 	job->backoff_ms = job->retry_ms = 0;
@@ -172,7 +213,7 @@ static struct parcel *choose(const struct job *job, int64_t now)
 			return parcel;
 		if (!may_seal(job, parcel))
 			continue;
-		if (!due && (job->ended || now - parcel->opened_ms >= job->flush_ms))
+		if (!due && (job->ended || now - parcel->opened_ms >= flush_ms(job)))
 			due = parcel;
 		if (!heaviest || parcel_weight(parcel) > parcel_weight(heaviest))
 			heaviest = parcel;
@@ -243,7 +284,7 @@ int dispatch_wait_ms(const struct job *job)
 	if (job->retry_ms > now)
 		return (int)((job->retry_ms < until ? job->retry_ms : until) - now);
 	for (const struct parcel *p = free_courier(job) ? job->parcels : NULL; p; p = p->next)
-		if (may_seal(job, p) && p->opened_ms + job->flush_ms < until)
-			until = p->opened_ms + job->flush_ms;
+		if (may_seal(job, p) && p->opened_ms + flush_ms(job) < until)
+			until = p->opened_ms + flush_ms(job);
 	return until > now ? (int)(until - now) : 0;
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/metric.h"
 #include "base/time.h"
 #include "clickhouse/quarantine.h"
 
@@ -40,6 +41,13 @@ struct follower {
 	struct trouble trouble;
 	int64_t healthy_ms;
 };
+
+static struct metric messages = { "snuba_replace_messages_total",
+				  METRIC_COUNTER,
+				  "Replacement messages that were read.",
+				  { "fate" } };
+static struct metric passes = { "snuba_replace_pass_seconds", METRIC_HISTOGRAM,
+				"Time to apply the messages that had gathered." };
 
 static bool must_stop(const struct follower *f)
 {
@@ -137,6 +145,9 @@ static int take(struct follower *f, enum read_kind kind, const struct reading *g
 			return -1;
 		reject(f, lane, got, err);
 		error_clear(err);
+		metric_note(&messages, "quarantined", NULL, 1);
+	} else {
+		metric_note(&messages, "accepted", NULL, 1);
 	}
 	if (!f->count++)
 		f->since_ms = monotonic_ms();
@@ -161,6 +172,7 @@ static int explain(const struct follower *f, const struct lane *lane, struct err
 static int store(const struct follower *f, struct lane *lane, struct error *err)
 {
 	const struct follow_options *options = f->options;
+	int64_t started_ms = monotonic_ms();
 	char token[64];
 
 	snprintf(token, sizeof(token), "replace:%d:%" PRIx64, lane->part, lane->rejects_hash);
@@ -170,7 +182,10 @@ static int store(const struct follower *f, struct lane *lane, struct error *err)
 			      options->topic ? token : NULL, NULL, err) < 0))
 		return -1;
 	buf_reset(&lane->rejects);
-	return replacer_apply(lane->replacer, err);
+	if (replacer_apply(lane->replacer, err) < 0)
+		return -1;
+	metric_note(&passes, NULL, NULL, (double)(monotonic_ms() - started_ms) / 1000);
+	return 0;
 }
 
 static bool is_hopeless(const struct follower *f, const struct error *err)

@@ -1,9 +1,11 @@
 #include "run/cache.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
 #include "base/map.h"
+#include "base/metric.h"
 #include "base/time.h"
 #include "run/wait.h"
 
@@ -27,7 +29,7 @@ struct entry {
 
 struct cache {
 	pthread_mutex_t lock;
-	int64_t ttl_ms;
+	_Atomic int64_t ttl_ms;
 	size_t bytes; /* of the kept */
 	TAILQ_HEAD(, entry) kept; /* oldest first, and so the first to expire */
 	LIST_HEAD(, entry) buckets[BUCKETS];
@@ -94,6 +96,12 @@ void cache_clear(struct cache *cache)
 			free_if_unused(e);
 		}
 	pthread_mutex_unlock(&cache->lock);
+}
+
+void cache_set_ttl(struct cache *cache, int64_t ttl_ms)
+{
+	if (atomic_exchange(&cache->ttl_ms, ttl_ms) != ttl_ms)
+		cache_clear(cache);
 }
 
 void cache_free(struct cache *cache)
@@ -182,6 +190,17 @@ static int take(const struct entry *e, struct answer *answer, struct error *err)
 	return 0;
 }
 
+static void count_answer(const struct answer *answer)
+{
+	static struct metric answers = { "snuba_api_cache_answers_total",
+					 METRIC_COUNTER,
+					 "Queries that asked the cache.",
+					 { "origin" } };
+	static const char *const origins[] = { "fresh", "cached", "shared" };
+
+	metric_note(&answers, origins[answer->origin], NULL, 1);
+}
+
 int cache_answer(struct cache *cache, struct str key, const struct run_options *options,
 		 answer_fn *make, void *arg, struct answer *answer, struct error *err)
 {
@@ -207,5 +226,6 @@ int cache_answer(struct cache *cache, struct str key, const struct run_options *
 	e->users--;
 	free_if_unused(e);
 	pthread_mutex_unlock(&cache->lock);
+	count_answer(answer);
 	return result;
 }

@@ -29,6 +29,9 @@ typedef int answer_fn(void *arg, const struct run_options *options, struct answe
 struct cache *cache_new(int64_t ttl_ms, struct error *err);
 void cache_free(struct cache *cache);
 
+/* A change clears the cache. */
+void cache_set_ttl(struct cache *cache, int64_t ttl_ms);
+
 /* Answer from the cache, from another caller's run, or by calling make(arg). */
 int cache_answer(struct cache *cache, struct str key, const struct run_options *options,
 		 answer_fn *make, void *arg, struct answer *answer, struct error *err);

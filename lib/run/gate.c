@@ -93,10 +93,8 @@ int gate_enter(struct gate *gate, struct ticket *ticket, const struct run_option
 	return cancelled ? run_cancelled(err) : refuse(gate, ticket, limit, err);
 }
 
-void gate_leave(struct gate *gate, struct ticket *ticket)
+static void admit_waiting(struct gate *gate)
 {
-	pthread_mutex_lock(&gate->lock);
-	TAILQ_REMOVE(&gate->running, ticket, link);
 	for (struct ticket *t = TAILQ_FIRST(&gate->waiting), *next; t; t = next) {
 		enum limit limit = obstacle(gate, t);
 
@@ -109,5 +107,35 @@ void gate_leave(struct gate *gate, struct ticket *ticket)
 			pthread_cond_signal(&t->turn);
 		}
 	}
+}
+
+void gate_leave(struct gate *gate, struct ticket *ticket)
+{
+	pthread_mutex_lock(&gate->lock);
+	TAILQ_REMOVE(&gate->running, ticket, link);
+	admit_waiting(gate);
 	pthread_mutex_unlock(&gate->lock);
+}
+
+void gate_set_limits(struct gate *gate, const struct limits *limits)
+{
+	pthread_mutex_lock(&gate->lock);
+	for (enum limit limit = 0; limit < LIMITS; limit++)
+		gate->limits.running[limit] = limits->running[limit];
+	gate->limits.waiting = limits->waiting;
+	gate->limits.wait_ms = limits->wait_ms;
+	admit_waiting(gate);
+	pthread_mutex_unlock(&gate->lock);
+}
+
+struct gate_load gate_load(struct gate *gate)
+{
+	struct gate_load load = { 0 };
+
+	pthread_mutex_lock(&gate->lock);
+	for (const struct ticket *t = TAILQ_FIRST(&gate->running); t; t = TAILQ_NEXT(t, link))
+		load.running++;
+	load.waiting = gate->nwaiting;
+	pthread_mutex_unlock(&gate->lock);
+	return load;
 }

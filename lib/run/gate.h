@@ -12,9 +12,10 @@
 
 enum limit { LIMIT_OVERALL, LIMIT_REFERRER, LIMIT_PROJECT, LIMITS };
 
+/* Atomic, so that a gate's limits can be read without its lock. */
 struct limits {
-	int64_t running[LIMITS];
-	int64_t waiting, wait_ms;
+	_Atomic int64_t running[LIMITS];
+	_Atomic int64_t waiting, wait_ms;
 };
 
 /* A query's place at the gate.  Set the first two fields. */
@@ -35,6 +36,15 @@ struct gate {
 };
 
 void gate_init(struct gate *gate, const struct limits *limits);
+
+/* Queries that run stay; those that wait are let in if they now fit. */
+void gate_set_limits(struct gate *gate, const struct limits *limits);
+
+struct gate_load {
+	int64_t running, waiting;
+};
+
+struct gate_load gate_load(struct gate *gate);
 
 /*
  * Wait for the ticket's turn, which gate_leave() must end.  A refusal has the kind "rate-limited",

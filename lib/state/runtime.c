@@ -1,5 +1,6 @@
 #include "state/runtime.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include "base/number.h"
 #include "base/settings.h"
 #include "base/suggest.h"
+#include "state/store.h"
 
 #define KEY_RUNTIME "snuba-c:runtime"
 
@@ -131,7 +133,7 @@ void runtime_write_json(struct buf *out, const struct runtime_settings *settings
 }
 
 struct runtime_watch {
-	struct state *state;
+	struct state *state; /* its own, so that it neither holds up others nor outstays its end */
 	runtime_changed *changed;
 	void *arg;
 	pthread_t thread;
@@ -172,7 +174,7 @@ static void *follow(void *watch)
 	return NULL;
 }
 
-struct runtime_watch *runtime_watch(struct state *state, runtime_changed *changed, void *arg,
+struct runtime_watch *runtime_watch(struct clickhouse *db, runtime_changed *changed, void *arg,
 				    struct error *err)
 {
 	struct runtime_settings defaults;
@@ -182,14 +184,21 @@ struct runtime_watch *runtime_watch(struct state *state, runtime_changed *change
 		return NULL;
 	changed(arg, &defaults);
 	w = malloc(sizeof(*w));
-	if (w) {
-		*w = (struct runtime_watch){ state, changed, arg, .lock = PTHREAD_MUTEX_INITIALIZER,
-					     .wake = PTHREAD_COND_INITIALIZER };
-		if (pthread_create(&w->thread, NULL, follow, w) == 0)
-			return w;
+	if (!w) {
+		error_oom(err);
+		return NULL;
 	}
+	*w = (struct runtime_watch){ state_open(db, err), changed, arg,
+				     .lock = PTHREAD_MUTEX_INITIALIZER,
+				     .wake = PTHREAD_COND_INITIALIZER };
+	if (w->state) {
+		errno = pthread_create(&w->thread, NULL, follow, w);
+		if (!errno)
+			return w;
+		error_errno(err, "cannot start a thread");
+	}
+	state_close(w->state);
 	free(w);
-	error_oom(err);
 	return NULL;
 }
 
@@ -210,7 +219,9 @@ void runtime_unwatch(struct runtime_watch *watch)
 {
 	if (!watch)
 		return;
+	watch->state->abandoned = true;
 	raise_flag(watch, &watch->ending);
 	pthread_join(watch->thread, NULL);
+	state_close(watch->state);
 	free(watch);
 }

@@ -54,7 +54,7 @@ void runtime_write_json(struct buf *out, const struct runtime_settings *settings
 enum { RUNTIME_REFRESH_MS = 5000 };
 struct runtime_watch;
 typedef void runtime_changed(void *arg, const struct runtime_settings *settings);
-struct runtime_watch *runtime_watch(struct state *state, runtime_changed *changed, void *arg,
+struct runtime_watch *runtime_watch(struct clickhouse *db, runtime_changed *changed, void *arg,
 				    struct error *err);
 
 /* Look again at once, as after runtime_set() in this process.  It does not wait for that. */

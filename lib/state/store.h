@@ -71,6 +71,7 @@ struct state {
 
 	bool guarded; /* the database's record of the form in use matters */
 	atomic_bool recorded;
+	atomic_bool abandoned; /* a reading of the table that is under way gives up */
 	struct flag_cache cache;
 };
 

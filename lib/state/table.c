@@ -58,13 +58,20 @@ static int change(struct state *state, struct buf *sql, const char *token, struc
 	return result;
 }
 
+static bool is_abandoned(void *state)
+{
+	return ((struct state *)state)->abandoned;
+}
+
 /* Run a query, and free its text.  A table that is not there yet is empty. */
 static int look(struct state *state, struct buf *sql, struct arena *arena, struct ch_rows *rows,
 		struct error *err)
 {
 	struct ch_request request = { .sql = buf_cstr(sql),
 				      .consistent = true,
-				      .timeout_ms = TIMEOUT_MS };
+				      .timeout_ms = TIMEOUT_MS,
+				      .cancelled = is_abandoned,
+				      .arg = state };
 	int result = sql->failed ? error_oom(err)
 				 : ch_run_rows(state->reader, &request, arena, rows, NULL, err);
 

@@ -1,5 +1,6 @@
 #include "stream/report.h"
 
+#include "base/metric.h"
 #include "base/time.h"
 
 enum { REMINDER_MS = 60000 };
@@ -20,10 +21,13 @@ void report(const struct reporter *to, const char *format, ...)
 void trouble_report(struct trouble *trouble, int cause, const struct reporter *to,
 		    const char *format, ...)
 {
+	static struct metric setbacks = { "snuba_setbacks_total", METRIC_COUNTER,
+					  "Failures of a service that are being waited out." };
 	int64_t now = monotonic_ms();
 	struct buf text = BUF_INIT;
 	va_list args;
 
+	metric_note(&setbacks, NULL, NULL, 1);
 	if (trouble->since_ms && cause == trouble->cause &&
 	    now - trouble->reported_ms < REMINDER_MS)
 		return;

@@ -1,5 +1,6 @@
 #include "subscribe/deliver.h"
 
+#include "base/metric.h"
 #include "base/time.h"
 #include "stream/writer.h"
 
@@ -143,10 +144,29 @@ static int note_outage(struct lane *lane, const struct evaluation *e, struct err
 	return 0;
 }
 
+static void count_run(const struct evaluation *e)
+{
+	static struct metric runs = { "snuba_subscribe_runs_total",
+				      METRIC_COUNTER,
+				      "Attempts at a period of a subscription.",
+				      { "entity", "result" } };
+	static struct metric last = { "snuba_subscribe_last_period_timestamp_seconds",
+				      METRIC_GAUGE,
+				      "The end of the period that was delivered last.",
+				      { "entity" } };
+	bool done = e->verdict == VERDICT_DONE;
+
+	metric_note(&runs, e->sub.entity, "done", done);
+	metric_note(&runs, e->sub.entity, "failed", !done);
+	if (done)
+		metric_note(&last, e->sub.entity, NULL, (double)e->end);
+}
+
 static int note(struct lane *lane, struct delivery *d, struct error *err)
 {
 	if (d->e->verdict == VERDICT_CANCELLED)
 		return 0;
+	count_run(d->e);
 	if (d->e->verdict == VERDICT_OUTAGE)
 		return note_outage(lane, d->e, err);
 	if (d->e->verdict == VERDICT_DONE)
