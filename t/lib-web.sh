@@ -5,8 +5,8 @@
 SNUBA_NOW=$(($(date +%s) / 3600 * 3600 - 1800))
 export SNUBA_NOW
 
-# A day of example events, which are also in the file events; and the entity "odd", whose rows are
-# what a page could get wrong.
+# A day of example events, which are also in the file events; and the entity "odd" and the table
+# "requests", whose rows are what a page could get wrong.
 seed_web() {
 	mkdir -p "$SNUBA_HOME/catalog" && cat >"$SNUBA_HOME/catalog/odd.yaml" <<-EOF &&
 		kind: readable_storage
@@ -24,6 +24,12 @@ seed_web() {
 	EOF
 		"$SNUBA_SOURCE/etc/examples/events" >events &&
 		snuba-consume --storage errors events &&
+		snuba-consume --table requests <<-EOF &&
+			{"time": $((SNUBA_NOW - 10)), "path": "/a", "status": 200, "ms": 5, "by": true}
+			{"time": $((SNUBA_NOW - 20)), "path": "/a", "status": "500", "ms": "20", "tags": ["y"]}
+			{"time": $((SNUBA_NOW - 30)), "path": "/b", "status": 500, "ms": 40, "tags": ["x", "y"]}
+			{"time": $((SNUBA_NOW - 40)), "path": "/a", "user \`agent\`": "007", "geo": {"city": "Oslo"}}
+		EOF
 		use_engine_as_server && ch - <<-EOF
 			INSERT INTO odd_local VALUES
 			($SNUBA_NOW - 60, 9007199254740993, '<img src=x><script>alert(1)</script>', 1, ['a'], 1),

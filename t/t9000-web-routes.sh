@@ -13,6 +13,7 @@ link_pass() {
 }
 
 # query STATUS JSON
+# shellcheck disable=SC2154 # a test sets it
 query() {
 	http "$1" /ui/query --oauth2-bearer "$session" --data-binary "$2"
 }
@@ -39,7 +40,8 @@ test_expect_success 'a link is traded for a session' '
 	http 200 /ui/login -X POST --oauth2-bearer "$link" &&
 	session=$(jq -r .pass reply) &&
 	http 200 /ui/tables --oauth2-bearer "$session" &&
-	replied ".own == [\"odd\"] and any(.builtin[]; . == \"quarantine\")"
+	replied ".own == [\"odd\"] and .schemaless == [\"requests\"] and
+		any(.builtin[]; . == \"quarantine\")"
 '
 
 test_expect_success 'every route wants a session or the token, even under --no-auth' '

@@ -1,11 +1,14 @@
 // The frame around the pages: logging in, and following the URL.
 
-import { migrationsPage, subscriptionsPage } from "./admin.js";
 import { sweepCharts } from "./charts.js";
+import { doctorPage } from "./doctor.js";
 import { button, code, failure, field, fill, h } from "./dom.js";
 import { explorePage } from "./explore.js";
+import { migrationsPage } from "./migrations.js";
 import { isLoggedIn, logIn, logOut } from "./server.js";
+import { settingsPage } from "./settings.js";
 import { currentPage } from "./state.js";
+import { subscriptionsPage } from "./subscriptions.js";
 import { queryPage } from "./typed.js";
 
 /** @import { Child } from "./dom.js" */
@@ -14,8 +17,10 @@ import { queryPage } from "./typed.js";
 const PAGES = [
 	["Explore", explorePage],
 	["Query", queryPage],
+	["Doctor", doctorPage],
 	["Migrations", migrationsPage],
 	["Subscriptions", subscriptionsPage],
+	["Settings", settingsPage],
 ];
 
 const logo = () => h("img", { src: "web/icon.svg", alt: "", width: "24", height: "24" });
@@ -83,6 +88,6 @@ addEventListener("hashchange", route);
 addEventListener("logout", route);
 addEventListener("keydown", event => {
 	if (event.key === "Enter" && (event.ctrlKey || event.metaKey))
-		main.querySelector("form")?.requestSubmit();
+		document.forms.namedItem("query")?.requestSubmit();
 });
 route();

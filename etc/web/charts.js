@@ -12,6 +12,7 @@ import { amount, compact, dateTime, isoTime } from "./format.js";
  */
 
 export const COLORS = 10;
+const SHORTEST_DRAG = 8; // pixels
 
 /** The lengths, in seconds, of buckets and of the steps between an axis's labels. */
 export const STEPS = [1, 5, 15, 30, 60, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400,
@@ -89,12 +90,45 @@ function tickLabel(time) {
 }
 
 /**
+ * @param {HTMLElement} frame
+ * @param {number[]} times
+ * @param {(first: number, last: number) => void} zoom
+ */
+function offerZoom(frame, times, zoom) {
+	const band = h("div", { class: "band" }), canvas = frame.children[0];
+	const timeAt = (/** @type {number} */ x) => {
+		const time = Chart.getChart(canvas).scales.x.getValueForPixel(x);
+		return times.reduce((a, b) => Math.abs(b - time) < Math.abs(a - time) ? b : a);
+	};
+	let start = 0;
+	frame.onpointerdown = event => {
+		if (event.button)
+			return;
+		start = event.offsetX;
+		band.style.width = "0";
+		frame.append(band);
+		canvas.setPointerCapture(event.pointerId);
+	};
+	frame.onpointermove = ({ offsetX }) => {
+		band.style.left = `${Math.min(start, offsetX)}px`;
+		band.style.width = `${Math.abs(offsetX - start)}px`;
+	};
+	frame.onpointerup = ({ offsetX }) => {
+		if (band.isConnected && Math.abs(offsetX - start) > SHORTEST_DRAG)
+			zoom(timeAt(Math.min(start, offsetX)), timeAt(Math.max(start, offsetX)));
+	};
+	frame.onlostpointercapture = () => band.remove();
+}
+
+/**
  * @param {string} label
  * @param {number[]} times
  * @param {Series[]} lines
- * @param {(time: number) => boolean} [isPartial] whether the range covers only part of a bucket
+ * @param {object} [buckets]
+ * @param {(time: number) => boolean} [buckets.isPartial] whether the range covers only part of one
+ * @param {(first: number, last: number) => void} [buckets.zoom] gets those dragged across
  */
-export function timeChart(label, times, lines, isPartial = () => false) {
+export function timeChart(label, times, lines, { isPartial = () => false, zoom } = {}) {
 	const datasets = lines.map(line => ({
 		label: line.earlier ? `${line.label} (earlier)` : line.label,
 		data: line.values,
@@ -113,7 +147,11 @@ export function timeChart(label, times, lines, isPartial = () => false) {
 		max: times.at(-1), afterBuildTicks: placeTicks };
 	const title = (/** @type {any[]} */ [item]) =>
 		`${dateTime(item.parsed.x)} UTC${isPartial(item.parsed.x) ? ", in part" : ""}`;
-	return draw(label, { type: "line", data: { labels: times, datasets }, x, tooltip: { title } });
+	const data = { labels: times, datasets };
+	const frame = draw(label, { type: "line", data, x, tooltip: { title } });
+	if (Chart && zoom)
+		offerZoom(frame, times, zoom);
+	return frame;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Explore's view of how one column's values are spread.
 
 import { barChart } from "./charts.js";
-import { card, disclosure, button, h, table } from "./dom.js";
+import { button, card, disclosure, h, table } from "./dom.js";
 import { amount, change, compact } from "./format.js";
 import * as snql from "./snql.js";
 
@@ -54,7 +54,9 @@ export async function distributionView(study, narrow) {
 		return { request: overview, content: [] };
 
 	const named = Object.fromEntries(FIGURES.map((name, i) => [name, Number(figures[i])]));
-	const { start, width, last, edge } = binsFor(named, /Int/.test(columns[1].type));
+	const [earlierCount, earlierMin] = earlierFigures?.[0] ?? [];
+	const min = earlierCount ? Math.min(named.min, Number(earlierMin)) : named.min;
+	const { start, width, last, edge } = binsFor({ ...named, min }, /Int/.test(columns[1].type));
 	// The small term keeps a value at an edge, such as 0.3, out of the bin before it.
 	const index = `floor((${value} - ${start}) / ${width} + 1e-9)`;
 	const bin = snql.freeName(study.table, "bin");

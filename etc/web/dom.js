@@ -1,5 +1,7 @@
 // Building the page.  Text only ever becomes text nodes, so what is stored cannot become markup.
 
+import { sentence } from "./format.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /**
@@ -71,8 +73,7 @@ export function empty(title, ...advice) {
 /** @param {unknown} error @param {...Child} more */
 export function failure(error, ...more) {
 	const message = error instanceof Error ? error.message : String(error);
-	return h("div", { class: "failure", role: "alert" },
-		h("p", {}, message.charAt(0).toUpperCase() + message.slice(1)), ...more);
+	return h("div", { class: "failure", role: "alert" }, h("p", {}, sentence(message)), ...more);
 }
 
 /** @param {string} text @param {"good" | "warning" | "bad" | "plain"} tone */
@@ -82,7 +83,7 @@ export function badge(text, tone) {
 
 /** Text to read or to copy. @param {string} text */
 export function code(text) {
-	const block = h("pre", { tabindex: "0" }, text);
+	const block = h("pre", {}, text);
 	const copy = button("Copy", async () => {
 		getSelection()?.selectAllChildren(block);
 		await navigator.clipboard.writeText(text);
@@ -117,7 +118,7 @@ export function disclosure(title, content) {
  */
 export function table(columns, rows) {
 	const style = columns.map(column => ({ class: !!column.numeric && "numeric" }));
-	return h("div", { class: "scroll", tabindex: "0" }, h("table", {},
+	return h("div", { class: "scroll" }, h("table", {},
 		h("thead", {}, h("tr", {},
 			columns.map((column, i) => h("th", { scope: "col", ...style[i] }, column.name)))),
 		h("tbody", {}, rows.map(row =>
@@ -129,14 +130,14 @@ export function table(columns, rows) {
  * @param {string} text
  * @param {string} question
  * @param {() => unknown} act
- * @param {string} style
+ * @param {"primary" | ""} style
  */
 export function guardedButton(text, question, act, style) {
 	const place = h("span", { class: "row" });
 	const first = button(text, () => {
 		const cancel = button("Cancel", () => fill(place, first) && first.focus());
 		fill(place, h("span", { role: "alert" }, question),
-			button(`Yes, ${text.toLowerCase()}`, act, { class: "danger" }), cancel);
+			button(`Yes, ${text.toLowerCase()}`, act, { class: style || "danger" }), cancel);
 		cancel.focus();
 	}, { class: style });
 	return fill(place, first);

@@ -3,7 +3,7 @@
 import { choice, editableList, intervalField, rangeFields, suggestions, textInput }
 	from "./controls.js";
 import { distributionView } from "./distribution.js";
-import { button, empty, field, fill, h } from "./dom.js";
+import { button, empty, failure, field, fill, h } from "./dom.js";
 import { seriesView, tableView } from "./groups.js";
 import { exportButton, Output, provenance, summary } from "./results.js";
 import { samplesView } from "./samples.js";
@@ -17,10 +17,13 @@ import { COMPARISONS, Study } from "./study.js";
 /** @import { Filter, State } from "./state.js" */
 
 /**
- * @typedef {(filters: Filter[]) => void} Narrow adds filters, and runs again
+ * @typedef {(filters: Filter[], range?: {since: string, until: string}) => void} Narrow
+ *   Adds filters or sets the range, and runs again.
  * @typedef {(study: Study, narrow: Narrow) => Promise<{request: Request, content: Child[]}>} View
  *   Its content is empty if no row matched.
  */
+
+const USUAL_RANGE = "24h";
 
 /** @type {Map<string, [string, View]>} */
 const VIEWS = new Map([
@@ -60,7 +63,7 @@ function tableFields(state, table, lists) {
 	const pairs = (/** @type {Iterable<string>} */ names) => [...names].map(name => [name]);
 	const blank = () => ({ column: "" });
 	return [
-		table.time && rangeFields(state, "24h"),
+		table.time && rangeFields(state, USUAL_RANGE),
 		table.time && only("series table distribution",
 			field("Compare with", choice(state, "compare", COMPARISONS))),
 		table.required.map(name => field(name, textInput(state.required, name,
@@ -97,13 +100,29 @@ function editLink(state, request) {
 	return h("a", { class: "button", href }, "Edit as SnQL");
 }
 
+/** @param {Study} study @param {Narrow} narrow */
+function noRows(study, narrow) {
+	const { filters, table } = study.state;
+	const fact = filters.length ? "No row passes these filters" : `“${table}” has no rows`;
+	const section = empty("No rows", `${fact}${study.table.time ? " in this range" : ""}.`);
+	const search = async () => {
+		const range = await study.extent();
+		if (range)
+			narrow([], range);
+		else
+			section.replaceWith(empty("No rows", `${fact} at any time.`));
+	};
+	if (study.table.time)
+		section.append(button("Look at all times", () =>
+			search().catch(error => section.replaceWith(unplacedFailure(error)))));
+	return section;
+}
+
 /** @param {State} state @param {Table} table @param {Narrow} narrow @param {AbortSignal} signal */
 async function answer(state, table, narrow, signal) {
 	const started = performance.now(), study = new Study(state, table, signal);
 	const view = VIEWS.get(state.view)?.[1] ?? seriesView;
-	const nothing = empty("No rows", state.filters.length ? "No row passes these filters."
-		: table.time ? `Nothing is stored in “${state.table}” for this time. Try a longer range.`
-			: `Nothing is stored in “${state.table}”.`);
+	const nothing = noRows(study, narrow);
 	if (view === distributionView && !state.of)
 		return [empty("Choose a column", "Under “Distribution of”, name one that holds numbers.")];
 	if (!await study.prepare())
@@ -117,6 +136,10 @@ async function answer(state, table, narrow, signal) {
 	];
 }
 
+/** Its place is in text that the user has not written. @param {unknown} error */
+const unplacedFailure = error =>
+	failure(error instanceof Error ? error.message.replace(/^line \d+, column \d+: /, "") : error);
+
 class Explorer {
 	state = readState();
 	/** The state's two lists of names, as the form edits them. */
@@ -128,6 +151,7 @@ class Explorer {
 	/** @param {Tables} tables @param {AbortSignal} leaving */
 	constructor(tables, leaving) {
 		this.state.table ||= tables.schemaless[0] ?? tables.own[0] ?? "events";
+		this.state.since ||= USUAL_RANGE;
 		this.output = new Output(leaving);
 		this.tabs = [...VIEWS].map(([view, [label]]) => button(label, () => {
 			this.state.view = view;
@@ -136,11 +160,12 @@ class Explorer {
 		const submit = (/** @type {Event} */ event) => {
 			event.preventDefault();
 			this.run();
+			this.output.element.parentElement?.scrollIntoView({ block: "nearest" });
 		};
 		const change = (/** @type {Event} */ { target }) =>
 			target instanceof HTMLSelectElement && /compare|interval/.test(target.name) &&
 			this.run();
-		this.form = h("form", { class: "builder", "aria-label": "Query", submit, change },
+		this.form = h("form", { class: "builder", name: "query", submit, change },
 			field("Table", tablePicker(tables, this.state.table, name => this.choose(name))),
 			this.fields, h("button", { class: "primary" }, "Run"));
 	}
@@ -150,12 +175,13 @@ class Explorer {
 		const { view, since, until, compare } = this.state;
 		this.state = { ...readState(new URLSearchParams()), table, view, since, until, compare };
 		this.table = null;
+		this.layOut();
 		this.run();
 	}
 
 	/** @type {Narrow} */
-	narrow = filters => {
-		this.state.filters.push(...filters);
+	narrow = (filters, range) => {
+		Object.assign(this.state, range).filters.push(...filters);
 		this.layOut();
 		this.run();
 	};
@@ -178,7 +204,7 @@ class Explorer {
 			this.state.columns = names(this.lists.columns);
 		}
 		const state = structuredClone(this.state);
-		return { ...state, since: state.since || "24h",
+		return { ...state, since: state.since || USUAL_RANGE,
 			filters: state.filters.filter(f => f.column),
 			aggregates: state.aggregates.filter(a => a.column || a.name === "count") };
 	}
@@ -198,7 +224,7 @@ class Explorer {
 				this.layOut();
 			}
 			return answer(state, /** @type {Table} */ (this.table), this.narrow, signal);
-		});
+		}, unplacedFailure);
 	}
 }
 

@@ -42,6 +42,9 @@ export function amount(value) {
 /** For an axis: "1.5M". @param {number} value */
 export const compact = value => short.format(value);
 
+/** With a capital first. @param {string} text */
+export const sentence = text => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** "1 row", "2 rows". @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${amount(count)} ${noun}${count === 1 ? "" : "s"}`;
 

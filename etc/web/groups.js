@@ -2,7 +2,8 @@
 
 import { COLORS, STEPS, swatch, timeChart } from "./charts.js";
 import { card, h, table } from "./dom.js";
-import { amount, change, counted, duration, isNumeric, plain, unixTime } from "./format.js";
+import { amount, change, counted, dateTime, duration, isNumeric, plain, unixTime }
+	from "./format.js";
 import { cell, cellText } from "./results.js";
 import * as snql from "./snql.js";
 
@@ -14,7 +15,8 @@ import * as snql from "./snql.js";
 const USUAL_BUCKETS = 150, MAX_BUCKETS = 2000, MAX_LINES = 30, MAX_GROUPS = 1000;
 
 /** @param {Aggregate} aggregate */
-const labelOf = ({ name, column }) => column ? `${name}(${column})` : name;
+const labelOf = ({ name, column }) =>
+	name === "custom" ? column : column ? `${name}(${column})` : name;
 
 /** @param {Value[]} values */
 const keyOf = values => JSON.stringify(values.map(value => [typeof value, plain(value)]));
@@ -100,7 +102,7 @@ export async function tableView(study, narrow) {
 }
 
 /** The length of a bucket. @param {number} length of the range @param {string} wish */
-export function stepFor(length, wish) {
+function stepFor(length, wish) {
 	const step = Math.floor(Number(wish));
 	if (!(step > 0))
 		return STEPS.find(step => length / step <= USUAL_BUCKETS) ?? length;
@@ -136,6 +138,9 @@ export async function seriesView(study, narrow) {
 		(_, i) => first + i * step);
 	const periods = [now.rows, ...before ? [before] : []].map(rows => new Map(rows.map(row =>
 		[keyOf([unixTime(row[0]), ...row.slice(1, 1 + by.length)]), row.slice(1 + by.length)])));
+	const isPartial = (/** @type {number} */ time) => time < since || time + step > until;
+	const zoom = (/** @type {number} */ from, /** @type {number} */ to) =>
+		narrow([], { since: dateTime(from), until: dateTime(to + step) });
 	const charts = study.aggregates.map((aggregate, i) => {
 		const lines = periods.flatMap((points, period) => groups.keys.map((key, color) => ({
 			label: key.map((value, k) => cellText(value, groups.columns[k].type).slice(0, 60))
@@ -148,9 +153,10 @@ export async function seriesView(study, narrow) {
 			}),
 		})));
 		const title = `${labelOf(aggregate)} per ${duration(step)}`;
-		return card(title, before && h("p", { class: "note" },
-			`Dashed lines are ${duration(study.shift)} earlier.`),
-		timeChart(title, times, lines, time => time < since || time + step > until));
+		const note = before ? `Dashed lines are ${duration(study.shift)} earlier.` : "";
+		return card("",
+			h("div", { class: "summary" }, h("h2", {}, title), h("p", { class: "note" }, note)),
+			timeChart(title, times, lines, { isPartial, zoom }));
 	});
 	return { request, content: [...charts, groupTable(study, groups, narrow, true)] };
 }

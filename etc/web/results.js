@@ -31,7 +31,7 @@ function shellWord(word) {
 	if (/[^\P{Cc}\n\t]/u.test(word))
 		return `$'${word.replace(/[\\']/g, "\\$&").replace(/[^\P{Cc}\n]/gu, c =>
 			`\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)}'`;
-	return word.includes("'") && !/["$`\\!]/.test(word) ? `"${word}"`
+	return word.includes("'") && !/["$`\\]|!(?![= ])/.test(word) ? `"${word}"`
 		: `'${word.replace(/'/g, "'\\''")}'`;
 }
 
@@ -82,9 +82,10 @@ export function exportButton(request, name) {
  * @param {number} started as performance.now()
  * @param {...Child} actions
  */
-export function summary({ since, until }, read, started, ...actions) {
-	const minute = (/** @type {number} */ time) => dateTime(time).replace(/:00$/, "");
-	const range = since !== undefined && `${minute(since)} to ${minute(until ?? since)} UTC`;
+export function summary({ since = 0, until = 0 }, read, started, ...actions) {
+	const digits = until - since >= 3600 ? 16 : 19;
+	const range = until > 0 &&
+		`${dateTime(since).slice(0, digits)} to ${dateTime(until).slice(0, digits)} UTC`;
 	const cost = `read ${counted(read, "row")} in ${Math.round(performance.now() - started)} ms`;
 	return h("div", { class: "summary" },
 		h("p", { role: "status" }, range && h("span", {}, range), h("span", {}, cost)),

@@ -1,7 +1,7 @@
 // Explore's view of the newest rows.
 
 import { button, card, h, table } from "./dom.js";
-import { counted, isNumeric, plain } from "./format.js";
+import { counted, isNumeric, isTime, plain } from "./format.js";
 import { cell, cellText } from "./results.js";
 import * as snql from "./snql.js";
 
@@ -10,7 +10,7 @@ import * as snql from "./snql.js";
 /** @import { Study } from "./study.js" */
 /** @typedef {{name: string, type: string, value: Value}} Field */
 
-const MAX_SAMPLES = 1000, MAX_FETCHED_COLUMNS = 200, MAX_SHOWN_COLUMNS = 12;
+const MAX_SAMPLES = 1000, MAX_SHOWN_COLUMNS = 12;
 
 /** @param {Value} value */
 const isBlank = value => value === null || /^(|\[\]|\{\})$/.test(plain(value));
@@ -35,12 +35,13 @@ function unpair(row) {
 function showRow(study, row, narrow) {
 	const value = (/** @type {Field} */ { name, type, value }) => {
 		const text = cellText(value, type);
-		return typeof value === "object" ? text : button(text, () => {
+		return typeof value === "object" || isTime(type) ? text : button(text, () => {
 			dialog.close();
 			narrow([snql.filterFor(study.table, name, value)]);
 		}, { class: "pick", title: "Keep only rows with this value" });
 	};
-	const dialog = h("dialog", { "aria-label": "Sample", close: () => { dialog.remove(); } },
+	/** @type {HTMLDialogElement} */
+	const dialog = h("dialog", { "aria-label": "Sample", close: () => dialog.remove() },
 		h("header", {}, h("h2", {}, "Sample"), button("Close", () => dialog.close())),
 		h("dl", {}, unpair(row).flatMap(field =>
 			[h("dt", {}, field.name), h("dd", {}, value(field))])));
@@ -49,19 +50,23 @@ function showRow(study, row, narrow) {
 }
 
 /**
- * The columns that tell these rows apart: the first, then text, then numbers, and ids last.
+ * The columns that best tell these rows apart: after the first, text from long to short, then
+ * numbers, ids, and what is the same in all.  A copy of another column is left out.
  * @param {Result} result
  */
 function telling({ columns, rows }) {
+	const seen = new Set();
 	const rank = (/** @type {number} */ i) => {
 		const texts = rows.map(row => row[i]).filter(value => !isBlank(value)).map(plain);
-		if (!texts.length || /Array|Map/.test(columns[i].type))
+		const whole = texts.join();
+		if (!texts.length || /Array|Map/.test(columns[i].type) || seen.has(whole))
 			return Infinity;
-		if (texts.length === rows.length && new Set(texts).size === 1)
+		seen.add(whole);
+		if (rows.length > 1 && texts.length === rows.length && new Set(texts).size === 1)
 			return 4;
 		if (/^[\da-f-]{32,36}$/.test(texts[0]))
 			return 3;
-		return /String/.test(columns[i].type) ? 1 : 2;
+		return /String/.test(columns[i].type) ? 1 + 1 / whole.length : 2;
 	};
 	return columns.map((_, i) => ({ i, rank: i && rank(i) })).filter(c => c.rank < Infinity)
 		.sort((a, b) => a.rank - b.rank).slice(0, MAX_SHOWN_COLUMNS).map(c => c.i);
@@ -69,17 +74,18 @@ function telling({ columns, rows }) {
 
 /** @type {View} */
 export async function samplesView(study, narrow) {
-	const { time, columns } = study.table, chosen = study.state.columns;
-	const stored = columns.filter(column => column.sample).map(column => column.name);
-	const names = [...new Set([...time ? [time] : [], ...chosen,
-		...chosen.length ? [] : stored.slice(0, MAX_FETCHED_COLUMNS)])];
-	const select = names.map(name => snql.expression(study.table, name));
+	const { time, columns, storages } = study.table, chosen = study.state.columns;
+	// A schemaless table has no storage, and may have thousands of keys.
+	const all = storages.length ? columns.filter(c => c.sample).map(c => c.name) : ["*"];
+	const asked = [...new Set([...time ? [time] : [], ...chosen.length ? chosen : all])];
+	const select = asked.map(name => name === "*" ? name : snql.expression(study.table, name));
 	const request = study.request({ select, order: time ? `${select[0]} DESC` : "",
 		limit: study.limit(50, MAX_SAMPLES) });
 	const result = await study.run(request);
 	if (!result.rows.length)
 		return { request, content: [] };
 
+	const names = result.columns.map(({ name }, i) => (asked[i] ?? "*") === "*" ? name : asked[i]);
 	const types = result.columns.map(column => column.type);
 	const shown = chosen.length ? [...names.keys()] : telling(result);
 	const rows = result.rows.map(row => {
@@ -90,7 +96,6 @@ export async function samplesView(study, narrow) {
 	});
 	const headings = shown.map(i => ({ name: names[i], numeric: i > 0 && isNumeric(types[i]) }));
 	const note = `${time ? "The newest " : ""}${counted(rows.length, "row")}, in ${shown.length} ` +
-		`of ${chosen.length ? shown.length : Math.max(stored.length, shown.length)} columns. ` +
-		"Choose a row's first cell to see it whole.";
+		`of ${counted(names.length, "column")}. Choose a row's first cell to see it whole.`;
 	return { request, content: [card("", table(headings, rows), h("p", { class: "note" }, note))] };
 }

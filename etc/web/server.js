@@ -27,6 +27,7 @@
  * @typedef {object} Result
  * @property {{name: string, type: string}[]} columns
  * @property {Value[][]} rows
+ * @property {Value[]} [totals]
  * @property {number} read how many rows ClickHouse read
  */
 
@@ -53,13 +54,15 @@ export async function logIn(secret) {
 /**
  * @param {string} method
  * @param {string} path
- * @param {object} [body]
+ * @param {object | number} [body]
  * @param {AbortSignal} [signal]
  */
 async function send(method, path, body, signal) {
 	const headers = { Authorization: `Bearer ${localStorage.getItem(PASS)}` };
-	const reply = await fetch(`ui/${path}`, { method, headers, signal, body: JSON.stringify(body) })
-		.catch(() => Promise.reject(new Error("snuba-api does not answer. Is it running?")));
+	const request = { method, headers, signal, body: JSON.stringify(body) };
+	const reply = await fetch(`ui/${path}`, request).catch(() => {
+		throw new Error("the server does not answer. Is snuba-api running?");
+	});
 	if (reply.status === 401)
 		logOut();
 	if (reply.ok)
@@ -99,10 +102,10 @@ function parseExactly(text) {
  */
 export async function runQuery(request, signal, limit) {
 	const reply = await send("POST", "query", { ...request, limit }, signal);
-	/** @type {{meta: Result["columns"], data: Record<string, Value>[], profile: {rows: number}}} */
-	const { meta, data, profile } = parseExactly(await reply.text());
-	const rows = data.map(row => meta.map(column => row[column.name]));
-	return { columns: meta, rows, read: profile.rows };
+	const { meta, data, totals, profile } = parseExactly(await reply.text());
+	const columns = /** @type {Result["columns"]} */ (meta);
+	const cells = (/** @type {Record<string, Value>} */ row) => columns.map(c => row[c.name]);
+	return { columns, rows: data.map(cells), totals: totals && cells(totals), read: profile.rows };
 }
 
 /** @param {Request} request @returns {Promise<{passes: string, sql: string}>} */

@@ -22,6 +22,7 @@ export const AGGREGATES = new Map(Object.entries({
 	count: "count", sum: "sum", avg: "avg", min: "min", max: "max", distinct: "uniq",
 	p50: "quantile(0.5)", p75: "quantile(0.75)", p90: "quantile(0.9)", p95: "quantile(0.95)",
 	p99: "quantile(0.99)",
+	custom: "", // its column aggregates by itself, as "apdex(duration, 300)" does
 }));
 
 /** @param {string} text */
@@ -154,11 +155,12 @@ export function inGroups(table, groups, keys) {
 /** @param {Table} table @param {Aggregate} aggregate */
 export function measure(table, aggregate) {
 	const call = AGGREGATES.get(aggregate.name);
-	if (!call)
+	if (call === undefined)
 		throw new Error(`there is no aggregate “${aggregate.name}”`);
 	if (!aggregate.column && call !== "count")
 		throw new Error(`choose a column for “${aggregate.name}”`);
-	return `${call}(${aggregate.column && expression(table, aggregate.column)})`;
+	const argument = aggregate.column && expression(table, aggregate.column);
+	return call ? `${call}(${argument})` : argument;
 }
 
 /**

@@ -9,7 +9,7 @@
 const DEFAULTS = {
 	table: "",
 	view: "series",
-	since: "24h",
+	since: "",
 	until: "",
 	compare: "",
 	interval: "",

@@ -1,11 +1,13 @@
 // A study is one run of Explore: a table, a range of time, and the conditions of all its queries.
 
+import { dateTime, unixTime } from "./format.js";
 import { call, runQuery } from "./server.js";
 import * as snql from "./snql.js";
 
 /** @import { Range, Request, Table } from "./server.js" */
 /** @import { State } from "./state.js" */
 
+const END_OF_TIME = "2100-01-01";
 const MAX_REQUIRED_VALUES = 1000;
 
 /** The options of snuba-query that stand for a required column. */
@@ -90,6 +92,19 @@ export class Study {
 		if (values.size > MAX_REQUIRED_VALUES)
 			throw new Error(`“${column}” has over ${MAX_REQUIRED_VALUES} values; list some`);
 		return [...values].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+	}
+
+	/** The range that holds every row which passes the filters, or null if none does. */
+	async extent() {
+		const state = { ...this.state, since: "@0", until: END_OF_TIME, compare: "" };
+		const all = new Study(state, this.table, this.signal);
+		if (!await all.prepare())
+			return null;
+		const time = snql.expression(this.table, this.table.time ?? "");
+		const select = ["count()", `min(${time})`, `max(${time})`];
+		const [[count, first, last]] = (await all.run(all.request({ select }))).rows;
+		return count ? { since: dateTime(unixTime(first)), until: dateTime(unixTime(last) + 1) }
+			: null;
 	}
 
 	period(earlier = false) {

@@ -18,6 +18,7 @@ const MAX_ROWS = 2000;
 const EXAMPLES = [
 	"MATCH (querylog) SELECT count() AS queries BY time, status ORDER BY time",
 	"SELECT storage, error, count(*) FROM quarantine GROUP BY storage, error",
+	"SHOW TABLES",
 ];
 
 /**
@@ -50,21 +51,21 @@ function chartOf({ columns, rows }) {
 }
 
 /** @param {Result} result */
-function rowsOf({ columns, rows }) {
+function rowsOf({ columns, rows, totals }) {
 	const note = rows.length <= MAX_ROWS ? `${counted(rows.length, "row")}.`
 		: `These are the first ${amount(MAX_ROWS)} rows. “Export CSV” gives them all.`;
+	const shown = [...rows.slice(0, MAX_ROWS), ...totals ? [totals] : []];
 	return card("",
 		table(columns.map(({ name, type }) => ({ name, numeric: isNumeric(type) })),
-			rows.slice(0, MAX_ROWS).map(row =>
-				row.map((value, i) => cell(value, columns[i].type)))),
-		h("p", { class: "note" }, note));
+			shown.map(row => row.map((value, i) => cell(value, columns[i].type)))),
+		h("p", { class: "note" }, note, totals && " The totals follow them."));
 }
 
 /** @param {State} state @param {AbortSignal} signal */
 async function answer(state, signal) {
 	if (!state.text.trim())
 		return [card("Examples", h("ul", { class: "examples" }, EXAMPLES.map(text =>
-			h("li", {}, h("a", { href: linkTo("query", { text }) }, text)))))];
+			h("li", {}, h("a", { href: linkTo("query", { text, since: "24h" }) }, text)))))];
 	if (state.language === "mql" && !(state.since && state.project && state.org))
 		throw new Error("MQL needs a start, projects and organizations");
 	const started = performance.now();
@@ -75,7 +76,7 @@ async function answer(state, signal) {
 		interval: Number(state.interval),
 		projects: splitList(state.project),
 		orgs: splitList(state.org),
-		...state.since && await resolveRange(state, signal),
+		...(state.since || state.until) && await resolveRange(state, signal),
 	};
 	const result = await runQuery(request, signal, MAX_ROWS + 1), count = result.rows.length;
 	return [
@@ -109,13 +110,14 @@ export async function queryPage(leaving) {
 		remember("query", state);
 		run();
 	};
-	const form = h("form", { class: "card editor", submit }, editor, h("div", { class: "options" },
+	const options = h("div", { class: "options" },
 		field("Language", choice(state, "language", [["", "SnQL or SQL"], ["mql", "MQL"]])),
 		rangeFields(state, "any time"),
 		field("Projects", textInput(state, "project", { placeholder: "1, 2" })),
 		field("Organizations", textInput(state, "org")),
 		intervalField(state, "none"),
-		h("button", { class: "primary", title: "Ctrl+Enter" }, "Run")));
+		h("button", { class: "primary", title: "Ctrl+Enter" }, "Run"));
 	run();
-	return [h("div", { class: "page" }, form, output.element)];
+	return [h("div", { class: "page" },
+		h("form", { class: "card", name: "query", submit }, editor, options), output.element)];
 }

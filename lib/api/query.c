@@ -9,6 +9,7 @@
 #include "lang/lang.h"
 #include "lang/people.h"
 #include "render/response.h"
+#include "run/command.h"
 
 /* The tree of a query is some twenty times its text, so large ones are planned one at a time. */
 enum { LARGE_BODY = 32 << 10 };
@@ -111,6 +112,21 @@ static int parse(struct arena *arena, struct request *req, int64_t max_rows, str
 	return 0;
 }
 
+/* Only people can ask for these.  A page runs whatever its URL holds, so none may change data. */
+static int prepare_command(struct job *job, const struct request *req, struct error *err)
+{
+	struct api *api = job->x->api;
+
+	if (req->command != COMMAND_SHOW_TABLES && req->command != COMMAND_DESCRIBE) {
+		error_set(err, ST_REJECTED, "the web UI drops no tables");
+		return error_hint(err, "Run this statement with snuba-query.");
+	}
+	if (run_command(&api->runner, api->planner, req, &job->options, &job->x->arena,
+			&job->statement, err) < 0)
+		return blame_place(&req->source, err);
+	return 0;
+}
+
 /* Fill in the statement and the ticket.  A failure has set either err or the reply. */
 static int plan_statement(struct job *job, struct arena *scratch, struct error *err)
 {
@@ -120,8 +136,11 @@ static int plan_statement(struct job *job, struct arena *scratch, struct error *
 	const struct plan *plan = NULL;
 	enum standing standing;
 
-	if (parse(scratch, &req, job->question.max_rows, err) == 0)
+	if (parse(scratch, &req, job->question.max_rows, err) == 0) {
+		if (req.command != COMMAND_QUERY)
+			return prepare_command(job, &req, err);
 		plan = plan_request(x->api->planner, scratch, &req, &how, err);
+	}
 	standing = standing_of(x, &req, plan);
 	job->is_private = x->has_token && !(plan && standing == NAME_BUILTIN);
 	if (!x->has_token && standing == NAME_PRIVATE) {
@@ -136,8 +155,10 @@ static int plan_statement(struct job *job, struct arena *scratch, struct error *
 	job->orgs = copy_ids(&x->arena, plan->orgs);
 	job->ticket.referrer = req.referrer;
 	job->ticket.project = plan->projects.len ? plan->projects.items[0] : 0;
-	return run_prepare(&x->api->runner, plan, &job->options, &x->arena, scratch,
-			   &job->statement, err);
+	if (run_prepare(&x->api->runner, plan, &job->options, &x->arena, scratch, &job->statement,
+			err) < 0)
+		return blame_place(&req.source, err);
+	return 0;
 }
 
 static int prepare(struct job *job, struct error *err)

@@ -3,6 +3,8 @@
 #include "api/routes.h"
 #include "base/json_write.h"
 #include "plan/model.h"
+#include "plan/scuba.h"
+#include "run/tables.h"
 
 static void put_words(struct buf *out, const char *key, struct words words)
 {
@@ -13,28 +15,30 @@ static void put_words(struct buf *out, const char *key, struct words words)
 	buf_addc(out, ']');
 }
 
-/* The API's planner has loaded every entity, and every storage that serves as one. */
-static void put_entities(struct exchange *x, const char *key, bool builtin)
+static void put_entities(struct exchange *x, const char *key, struct words names, bool builtin)
 {
-	const struct map *models = &x->api->planner->models;
-
 	json_put_key(&x->tail, key);
 	json_put_open(&x->tail, '[');
-	for (size_t i = 0; i < models->count; i++) {
-		const char *name = ((const struct model *)models->entries[i].value)->entity->name;
-
-		if (catalog_is_builtin(x->api->catalog, CATALOG_ENTITY, name) == builtin)
-			json_put_cstr(&x->tail, name);
-	}
+	for (size_t i = 0; i < names.count; i++)
+		if (catalog_is_builtin(x->api->catalog, CATALOG_ENTITY, names.items[i]) == builtin)
+			json_put_cstr(&x->tail, names.items[i]);
 	buf_addc(&x->tail, ']');
 }
 
 void serve_web_tables(struct exchange *x)
 {
+	struct words entities = { 0 }, tables;
+	struct error err = ERROR_INIT;
+
+	if (planner_entities(x->api->planner, &x->arena, &entities, &err) < 0 ||
+	    tables_list(x->api->runner.db, &x->arena, &tables, &err) < 0) {
+		reply_error(x, &err);
+		return;
+	}
 	json_put_open(&x->tail, '{');
-	put_entities(x, "builtin", true);
-	put_entities(x, "own", false);
-	put_words(&x->tail, "schemaless", (struct words){ 0 });
+	put_entities(x, "builtin", entities, true);
+	put_entities(x, "own", entities, false);
+	put_words(&x->tail, "schemaless", tables);
 	reply_end(x);
 }
 
@@ -109,16 +113,29 @@ static void put_storages(struct buf *out, const struct model *model)
 	buf_addc(out, ']');
 }
 
-static void put_entity(struct buf *out, const struct model *model)
+/* The view that every query may read is the last that the planner has loaded. */
+static const struct view *usual_view(const struct model *model)
 {
-	const struct view *view = model->views[0];
+	size_t last = model->entity->nstorages - 1;
 
+	while (!model->views[last])
+		last--;
+	return model->views[last];
+}
+
+static int put_entity(struct exchange *x, struct str entity, struct error *err)
+{
+	const struct model *model = planner_model(x->api->planner, entity, err);
+	const struct view *view = model ? usual_view(model) : NULL;
+	struct buf *out = &x->tail;
+
+	if (!model)
+		return -1;
 	json_put_key(out, "time");
 	json_put_cstr(out, model->entity->time_column);
 	put_words(out, "required", model->entity->required);
 	put_storages(out, model);
-	json_put_key(out, "columns");
-	json_put_open(out, '[');
+	json_put_raw(out, STR("\"columns\":["));
 	for (size_t i = 0; i < view->columns.count; i++) {
 		struct str name = view->columns.entries[i].key;
 		const struct type *type = view->columns.entries[i].value;
@@ -126,19 +143,46 @@ static void put_entity(struct buf *out, const struct model *model)
 		put_column(out, name, type->name, kind_of(type), is_in_samples(view, name));
 	}
 	buf_addc(out, ']');
+	return 0;
+}
+
+/* A key of strings is not "text", since a query also reads the numbers in them. */
+static const char *kind_of_key(unsigned types)
+{
+	if (!(types & KEY_SCALARS))
+		return "array";
+	return types & ~(unsigned)KEY_NUMBERS ? "any" : "number";
+}
+
+static int put_schemaless(struct exchange *x, const struct scuba *table, struct error *err)
+{
+	struct buf *out = &x->tail, types = BUF_INIT;
+	struct scuba_keys keys;
+
+	if (tables_keys(x->api->runner.db, table, false, &x->arena, &keys, err) < 0)
+		return -1;
+	buf_adds(out, "\"time\":\"" SCUBA_ROW_TIME "\",\"required\":[],\"storages\":[],"
+		      "\"columns\":[");
+	for (const struct scuba_key *key = keys.items; key < keys.items + keys.count; key++) {
+		buf_reset(&types);
+		key_types_describe(&types, key->types);
+		put_column(out, key->name, buf_cstr(&types), kind_of_key(key->types), true);
+	}
+	buf_addc(out, ']');
+	buf_release(&types);
+	return 0;
 }
 
 void serve_web_table(struct exchange *x)
 {
+	struct str name = str_from(x->parameters[0]);
 	struct error err = ERROR_INIT;
-	const struct model *model =
-		planner_model(x->api->planner, str_from(x->parameters[0]), &err);
+	const struct scuba *table;
+	int found = planner_find_table(x->api->planner, &x->arena, name, &table, &err);
 
-	if (!model) {
-		reply_error(x, &err);
-		return;
-	}
 	json_put_open(&x->tail, '{');
-	put_entity(&x->tail, model);
-	reply_end(x);
+	if (found < 0 || (found ? put_schemaless(x, table, &err) : put_entity(x, name, &err)) < 0)
+		reply_error(x, &err);
+	else
+		reply_end(x);
 }

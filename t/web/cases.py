@@ -1,14 +1,16 @@
 """What a person does in the web UI, on the data of t/lib-web.sh."""
+import calendar
 import collections
 import csv
-import datetime
 import glob
 import json
 import os
 import subprocess
+import time
 import unittest
 
 from browser import Browser
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 NOW = int(os.environ["SNUBA_NOW"])
@@ -92,8 +94,9 @@ class Explore(Case):
                 ("text", "!=", "=cmd()", 4), ("text", "contains", "0%", 1),
                 ("text", "lacks", "cmd", 4), ("text", "matches", "^[<=]", 3),
                 ("id", "in", "3, 4", 2), ("id", "not in", "3", 5), ("ms", ">=", "3", 2),
-                ("text", "is not null", "", 5), ("labels", "=", "a", 2), ("id", "contains", "99", 2),
-                ("at", "<", datetime.datetime.utcfromtimestamp(NOW - 200).isoformat(), 3)]:
+                ("text", "is not null", "", 5), ("labels", "=", "a", 2),
+                ("id", "contains", "99", 2),
+                ("at", "<", time.strftime("%Y-%m-%d %X", time.gmtime(NOW - 200)), 3)]:
             with self.subTest(operator):
                 b.open("explore", table="odd", view="table", where=column, op=operator, value=value)
                 self.assertEqual(self.counts(), {"All rows": count})
@@ -115,20 +118,59 @@ class Explore(Case):
         b.click("2 to under 3")
         self.assertEqual(b.lines()["count"], [2])
 
+    def test_zoom(self):
+        b.open("explore", table="events", since="6h")
+        mouse = ActionChains(b.driver).move_to_element(b.find("canvas"))
+        mouse.click_and_hold().move_by_offset(100, 0).release().perform()
+        b.settle()
+        since, until = (NOW - calendar.timegm(time.strptime(b.state()[end][0], "%Y-%m-%d %X"))
+                        for end in ["since", "until"])
+        self.assertTrue(4 * 3600 > since > until > 2 * 3600)
+        self.assertEqual(self.counts(), {"All rows": len(events(since, until))})
+
+    def test_schemaless_table(self):
+        b.open("explore")
+        self.assertEqual((sum(b.lines()["count"]), b.texts("[name=table] :checked")),
+                         (4, ["requests"]))
+        for key, value, count in [("status", "500", 2), ("user `agent`", "007", 1),
+                                  ("by", "true", 1), ("tags", "y", 2), ("geo.city", "null", 3)]:
+            with self.subTest(key):
+                b.open("explore", table="requests", by=key)
+                self.assertEqual(self.counts()[value], count)
+                b.click(value)
+                self.assertEqual(self.counts()[value], count)
+        b.open("explore", table="requests", view="distribution", of="ms",
+               where="status", op=">=", value="500")
+        self.assertEqual(b.texts(".figures dd")[:3], ["2", "20", "30"])
+        b.open("explore", table="requests", view="samples")
+        b.click(b.rows()[3][0])
+        b.click("007")
+        self.assertEqual((len(b.rows()), b.state()["where"]), (1, ["user `agent`"]))
+        b.open("explore", table="requests", view="samples", column="path")
+        self.assertEqual([row[1] for row in b.rows()], ["/a", "/a", "/b", "/a"])
+
     def test_every_entity_opens(self):
         b.open("explore")
-        for name in b.texts("[name=table] option"):
-            for view in "series", "samples":
-                with self.subTest(name=name, view=view):
-                    ids = {f"in.{column}": "1" for column in [
-                        "project_id", "org_id", "organization_id", "use_case_id", "metric_id",
-                        "tag_key"] if view == "samples"}
-                    b.open("explore", table=name, view=view, **ids)
+        names = b.texts("[name=table] option")
+        if not os.environ.get("SNUBA_TEST_LONG"):
+            names = ["generic_metrics_counters_meta_tag_values", "groupassignee", "outcomes",
+                     "quarantine", "sessions"]
+        ids = {f"in.{column}": "1" for column in [
+            "project_id", "org_id", "organization_id", "use_case_id", "metric_id", "tag_key"]}
+        for name in names:
+            for state in {}, ids, {"view": "samples", **ids}:
+                with self.subTest(name, **state):
+                    b.open("explore", table=name, **state)
                     self.assertEqual(b.texts(".failure"), [])
 
     def test_nothing_and_failures(self):
         b.open("explore", table="events", **{"in.project_id": "7"})
-        self.assertShows("No rows")
+        b.click("Look at all times")
+        b.wait(lambda: "at any time" in b.texts("main")[0])
+        b.open("explore", table="events", since="9d", until="8d")
+        b.click("Look at all times")
+        b.wait(b.rows)
+        self.assertEqual(self.counts(), {"All rows": len(events(86400))})
         b.open("explore", table="events", by="platfrom")
         self.assertShows('Did you mean "platform"', ".failure")
         b.open("explore", table="events", since="yesterdayish")
@@ -143,7 +185,7 @@ class Explore(Case):
         self.assertNotIn("\x1b", command)
         self.assertEqual(run("bash", "-c", command + " -o tsv").split("\n")[1:], ["3\t1", ""])
         b.click("Plan")
-        b.wait(lambda: "FROM odd_local" in "".join(b.texts(".provenance pre")))
+        b.wait(lambda: "FROM `odd_local`" in "".join(b.texts(".provenance pre")))
         b.click("Edit as SnQL")
         self.assertEqual(b.rows(), [["3", "1"]])
 
@@ -184,7 +226,7 @@ class Explore(Case):
 
 class Query(Case):
     def test_typed_and_run_with_a_key(self):
-        b.open("query", project="9001")
+        b.open("query", since="1d", project="9001")
         b.find("textarea").send_keys("match (events) select count() by platform;")
         b.find("textarea").send_keys(Keys.CONTROL, Keys.ENTER)
         b.settle()
@@ -192,11 +234,12 @@ class Query(Case):
         self.assertIn("match (events)", b.state()["text"][0])
 
     def test_times_are_drawn(self):
-        b.open("query", project="9001", text="MATCH (events) SELECT count() AS n BY time")
+        b.open("query", since="1d", project="9001",
+               text="MATCH (events) SELECT count() AS n BY time")
         self.assertEqual(sum(b.lines()["n"]), len(events(86400)))
 
     def test_long_results_are_cut(self):
-        b.open("query", project="9001", text="MATCH (events) SELECT group_id")
+        b.open("query", since="1d", project="9001", text="MATCH (events) SELECT group_id")
         self.assertEqual(len(b.rows()), 2000)
         self.assertShows("the first 2,000 rows")
 
@@ -207,8 +250,17 @@ class Query(Case):
     def test_mql(self):
         with open(os.path.join(os.environ["SNUBA_HOME"], "mappings.json"), "w") as file:
             json.dump({"c:sessions/session@none": 5}, file)
-        b.open("query", language="mql", project="1", org="1", text="sum(c:sessions/session@none)")
+        b.open("query", language="mql", since="1h", project="1", org="1",
+               text="sum(c:sessions/session@none)")
         self.assertEqual(b.texts("th"), ["aggregate_value"])
+
+    def test_sql(self):
+        b.open("query", text="SELECT path, count(*) FROM requests GROUP BY path")
+        self.assertEqual(self.counts(), {"/a": 3, "/b": 1})
+        b.open("query", text="DROP TABLE requests")
+        self.assertShows("drops no tables", ".failure")
+        b.open("query", text="SHOW TABLES")
+        self.assertIn("requests", [row[0] for row in b.rows()])
 
 
 class Login(Case):
@@ -244,6 +296,23 @@ class Admin(Case):
         self.assertShows("mended")
         self.assertShows("current")
         run("snuba-migrate", "check")
+        b.open("doctor")
+        self.assertShows("All is well")
+
+    def test_doctor(self):
+        b.open("doctor")
+        self.assertShows("groupassignee_local")
+        self.assertIn("snuba-migrate up", b.texts("pre"))
+
+    def test_settings(self):
+        b.open("settings")
+        b.find("[id='api.cache_ms']").send_keys(Keys.CONTROL, "a", Keys.NULL, "250", Keys.ENTER)
+        b.wait(lambda: b.texts(".badge") == ["changed"])
+        b.open("settings")
+        self.assertEqual(b.find("[id='api.cache_ms']").get_attribute("value"), "250")
+        b.find("[aria-label='Reset api.cache_ms']").click()
+        b.settle()
+        self.assertEqual(b.find("[id='api.cache_ms']").get_attribute("value"), "1000")
 
     def test_subscriptions(self):
         b.open("subscriptions")
