@@ -10,8 +10,8 @@ enum method {
 	NARROWED, /* the first value whole, then of each value only the low bytes, which differ */
 };
 
-/* At this setting text packs to about a third, where LZ4's best takes half as long again. */
-enum { ACCELERATION = 64 };
+/* At this setting text packs to about half.  LZ4's best reaches a quarter, in twice the time. */
+enum { ACCELERATION = 128 };
 
 enum { LEAST_TO_PACK = 64 };
 
