@@ -5,6 +5,8 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/lib $(DEPS_CFLAGS) \
 AM_CFLAGS = -std=c17 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wno-missing-field-initializers -fstack-protector-strong \
 	$(CHECK_CFLAGS)
+# Pairing the two words of a struct str in a vector register stalls the next load of either.
+AM_CFLAGS += -fno-tree-slp-vectorize
 ARFLAGS = cr
 
 # A tool loads only the shared libraries that it calls.
