@@ -37,6 +37,7 @@ test_expect_success 'the files are those of etc/web, under a strict policy' '
 test_expect_success 'a link is traded for a session' '
 	link=$(link_pass) &&
 	test "$(web_link)" = "$api/#login=$link" &&
+	test_prints "http://localhost:80/#login=$link" snuba-api --link -l 0.0.0.0:80 &&
 	http 200 /ui/login -X POST --oauth2-bearer "$link" &&
 	session=$(jq -r .pass reply) &&
 	http 200 /ui/tables --oauth2-bearer "$session" &&
@@ -74,7 +75,7 @@ test_expect_success 'a pass that is old, altered or of another token is refused'
 
 test_expect_success 'the link goes to a terminal, and not to a log' '
 	test_has "snuba-api --link --listen ${api#http://}" api.log &&
-	test_lacks "#login" api.log &&
+	test_lacks "#login" api.log && test_lacks "${session#*.}" api.log &&
 	/usr/bin/python3 - <<-\EOF
 		import os, pty, subprocess
 		terminal, output = pty.openpty()

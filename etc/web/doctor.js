@@ -34,8 +34,8 @@ const findingCard = ({ check, severity, subject, problem, advice, command }) => 
 export const doctorPage = adminPage("doctor",
 	"What is wrong with this installation, and the command that mends it.",
 	(/** @type {{checks: Check[], findings: Finding[]}} */ { checks, findings }) => [
-		card("Checks", h("ul", { class: "checks" }, checks.map(checkItem))),
 		...findings.filter(finding => finding.severity === "error").map(findingCard),
 		...findings.filter(finding => finding.severity !== "error").map(findingCard),
 		!findings.length && empty("All is well", "No check has found anything to mend."),
+		card("Checks", h("ul", { class: "checks" }, checks.map(checkItem))),
 	]);

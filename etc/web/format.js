@@ -42,8 +42,8 @@ export function amount(value) {
 /** For an axis: "1.5M". @param {number} value */
 export const compact = value => short.format(value);
 
-/** With a capital first. @param {string} text */
-export const sentence = text => text.charAt(0).toUpperCase() + text.slice(1);
+/** With a capital first, unless it starts with a name such as "a_b". @param {string} text */
+export const sentence = text => text.replace(/^[a-z](?=[a-z]* )/, first => first.toUpperCase());
 
 /** "1 row", "2 rows". @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${amount(count)} ${noun}${count === 1 ? "" : "s"}`;

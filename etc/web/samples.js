@@ -51,7 +51,7 @@ function showRow(study, row, narrow) {
 
 /**
  * The columns that best tell these rows apart: after the first, text from long to short, then
- * numbers, ids, and what is the same in all.  A copy of another column is left out.
+ * numbers, then ids and what few rows have, then what all share.  A copy of another is left out.
  * @param {Result} result
  */
 function telling({ columns, rows }) {
@@ -64,7 +64,7 @@ function telling({ columns, rows }) {
 		seen.add(whole);
 		if (rows.length > 1 && texts.length === rows.length && new Set(texts).size === 1)
 			return 4;
-		if (/^[\da-f-]{32,36}$/.test(texts[0]))
+		if (/^[\da-f-]{32,36}$/.test(texts[0]) || texts.length < rows.length / 4)
 			return 3;
 		return /String/.test(columns[i].type) ? 1 + 1 / whole.length : 2;
 	};

@@ -78,13 +78,24 @@ void token_add_pass(struct buf *out, const struct token *token, enum pass_kind k
 	pass_add(out, kind, secret_of(token));
 }
 
+/* A browser cannot go to the address that stands for all. */
+static void add_browsable(struct buf *out, const char *url)
+{
+	if (str_starts(str_from(url), "http://0.0.0.0:") ||
+	    str_starts(str_from(url), "http://[::]:"))
+		buf_printf(out, "http://localhost%s", strrchr(url, ':'));
+	else
+		buf_adds(out, url);
+}
+
 int api_add_link(struct buf *out, const char *url, struct error *err)
 {
 	struct token token = { 0 };
 	int result = token_load(&token, err);
 
 	if (result == 0) {
-		buf_printf(out, "%s/#login=", url);
+		add_browsable(out, url);
+		buf_adds(out, "/#login=");
 		token_add_pass(out, &token, PASS_LINK);
 		result = buf_check(out, err);
 	}

@@ -286,7 +286,10 @@ class Login(Case):
 
 
 class Admin(Case):
-    def test_migrations(self):
+    def test_drift_is_found_and_mended(self):
+        b.open("doctor")
+        self.assertShows("groupassignee_local")
+        self.assertIn("snuba-migrate up", b.texts("pre"))
         b.open("migrations")
         self.assertShows("2 differences")
         b.click("SQL")
@@ -297,12 +300,7 @@ class Admin(Case):
         self.assertShows("current")
         run("snuba-migrate", "check")
         b.open("doctor")
-        self.assertShows("All is well")
-
-    def test_doctor(self):
-        b.open("doctor")
-        self.assertShows("groupassignee_local")
-        self.assertIn("snuba-migrate up", b.texts("pre"))
+        self.assertIn("schemaok", b.texts(".checks li"))
 
     def test_settings(self):
         b.open("settings")
