@@ -56,6 +56,8 @@ static void set_limits(struct commons *c)
 		       : options->kafka	     ? 16 * MIB
 					     : 24 * MIB;
 
+	if (inserts && options->tasks->storage && options->tasks->storage->scuba)
+		usual = 64 * MIB; /* each batch costs several files for each key */
 	c->batch_bytes = options->batch_bytes ? options->batch_bytes : usual;
 	c->batch_messages = options->batch_messages ? options->batch_messages : BATCH_MESSAGES;
 	c->job_bytes = c->batch_bytes * (options->kafka && options->ntasks == 1 ? 4 : 2);

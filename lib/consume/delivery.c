@@ -71,13 +71,19 @@ int delivery_finish(struct delivery *d, struct error *err)
 	return d->replacer ? replacer_finish(d->replacer, err) : 0;
 }
 
+/* So a refusal is never the fault of one message. */
+static bool takes_any_row(const struct route *route)
+{
+	return route->storage && route->storage->scuba;
+}
+
 struct parcel_rules delivery_rules(const struct delivery *d, const struct route *route)
 {
 	bool loads_files = d->options->output == OUTPUT_CLICKHOUSE && !d->options->kafka;
 	bool applies = loads_files && !d->replacements && route->storage;
 
 	/* Kafka can be read again in the rare case that the messages are needed; a pipe cannot. */
-	return (struct parcel_rules){ .keeps_messages = loads_files,
+	return (struct parcel_rules){ .keeps_messages = loads_files && !takes_any_row(route),
 				      .keeps_times = d->commit_log != NULL,
 				      .shares_input = d->options->kafka != NULL,
 				      .takes_replacements = d->replacements || applies,
@@ -248,6 +254,8 @@ static enum outcome after_refusal(struct delivery *d, struct parcel *parcel, str
 	struct ch_reply reply = { 0 };
 	int found;
 
+	if (takes_any_row(parcel->route))
+		return d->options->kafka ? OUTCOME_LATER : OUTCOME_FAILED;
 	if (!parcel->rules.keeps_messages)
 		return OUTCOME_NEEDS_MESSAGES;
 	parcel->step = STEP_REJECTS;

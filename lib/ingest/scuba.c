@@ -85,7 +85,7 @@ static void note(struct row *r, struct str name, struct str value)
 			r->found[i] = value;
 }
 
-static struct number read_number(struct json *j, struct str *text)
+ALWAYS_INLINE struct number read_number(struct json *j, struct str *text)
 {
 	struct json_digits d;
 	struct number n = { KEY_STRING };

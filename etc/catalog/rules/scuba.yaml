@@ -18,6 +18,8 @@ rows:
   partition_by: toYYYYMM(time)
   order_by: time
   shard_by: cityHash64(time, serial)
+  # A key is ten times slower to read from a part that is one file, so only small parts are.
+  settings: {min_rows_for_wide_part: 20000, min_bytes_for_wide_part: 0}
 
 # Each shard notes the keys and types of the rows that it gets.  Two more types are marks: "time"
 # for a key that gave a row its time, and "weight" once a row weighs more than 1.
