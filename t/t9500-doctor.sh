@@ -1,4 +1,5 @@
 #!/bin/sh
+# shellcheck disable=SC2016,SC2034
 test_description='snuba-doctor finds each fault of ClickHouse, Redis and what they hold'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"

@@ -1,4 +1,5 @@
 #!/bin/sh
+# shellcheck disable=SC2016,SC2034
 test_description='runtime settings, and the metrics of each daemon'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
