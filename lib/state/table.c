@@ -7,10 +7,11 @@
 
 #include "base/number.h"
 #include "base/sql.h"
+#include "clickhouse/codes.h"
 #include "clickhouse/rows.h"
 #include "state/store.h"
 
-enum { UNKNOWN_TABLE = 60, UNKNOWN_DATABASE = 81, TIMEOUT_MS = 60000 };
+enum { TIMEOUT_MS = 60000 };
 
 #define NOW_US "toUnixTimestamp64Micro(now64(6))"
 #define INSERT "INSERT INTO " STATE_TABLE " (key, field, value, deleted, version) VALUES "
@@ -49,7 +50,7 @@ static int change(struct state *state, struct buf *sql, const char *token, struc
 	};
 	int result = sql->failed ? error_oom(err) : ch_run(state->writer, &request, NULL, err);
 
-	if (result < 0 && err->code == UNKNOWN_TABLE) {
+	if (result < 0 && err->code == CH_UNKNOWN_TABLE) {
 		error_clear(err);
 		result = create_table(state, err) < 0 ? -1
 						      : ch_run(state->writer, &request, NULL, err);
@@ -75,7 +76,7 @@ static int look(struct state *state, struct buf *sql, struct arena *arena, struc
 	int result = sql->failed ? error_oom(err)
 				 : ch_run_rows(state->reader, &request, arena, rows, NULL, err);
 
-	if (result < 0 && (err->code == UNKNOWN_TABLE || err->code == UNKNOWN_DATABASE)) {
+	if (result < 0 && (err->code == CH_UNKNOWN_TABLE || err->code == CH_UNKNOWN_DATABASE)) {
 		error_clear(err);
 		result = 0;
 	}
@@ -247,6 +248,19 @@ static int table_set_flags(struct state *state, const char *name, struct flags f
 }
 
 /*
+ * A mutation changes one part at a time.  If it took a deleted row before the row that this beats,
+ * the flag would be back for a moment, and hide live rows.  So they must have been merged first.
+ */
+static bool merge_parts(struct state *state)
+{
+	struct error harmless = ERROR_INIT;
+	struct buf sql = BUF_INIT;
+
+	buf_adds(&sql, "OPTIMIZE TABLE " STATE_TABLE " FINAL SETTINGS optimize_throw_if_noop = 1");
+	return change(state, &sql, NULL, &harmless) == 0;
+}
+
+/*
  * A deleted row with the stamp that was read beats that version, and no later one.  Flags are many,
  * and every query would pay for the dead ones, so ClickHouse is then asked to remove them sometime.
  */
@@ -258,6 +272,8 @@ static int table_clear_flags(struct state *state, const char *name, struct flags
 
 	if (insert_flags(state, name, flags, true, err) < 0)
 		return -1;
+	if (!merge_parts(state))
+		return 0;
 	buf_adds(&sql, "ALTER TABLE " STATE_TABLE " DELETE WHERE version > 0 AND"
 		       " version <= transform(concat(key, ' ', field), [");
 	for (size_t i = 0; i < flags.count; i++) {

@@ -324,6 +324,40 @@ static void clearing_spares_a_flag_that_was_set_again(void **unused)
 	state_close(other);
 }
 
+static uint64_t count(const char *sql)
+{
+	uint64_t number = 0;
+
+	assert_ok(ch_query_u64(state->writer, sql, &number, &err));
+	return number;
+}
+
+static void clear_all(void)
+{
+	struct flags read;
+
+	assert_ok(flags_read(state, "errors", (struct ids){ 0 }, &arena, &read, &err));
+	assert_ok(flags_clear(state, "errors", read, &err));
+}
+
+static void a_cleared_flag_is_removed_only_together_with_its_old_rows(void **unused)
+{
+	static const char mutations[] =
+		"SELECT count() FROM system.mutations WHERE database = currentDatabase()";
+
+	(void)unused;
+	set(1, FLAG_STALE, 1);
+	assert_ok(ch_exec(state->writer, "SYSTEM STOP MERGES snuba_state", &err));
+	clear_all();
+	assert_int_equal(count(mutations), 0);
+	assert_ok(ch_exec(state->writer, "SYSTEM START MERGES snuba_state", &err));
+	set(1, FLAG_STALE, 2);
+	clear_all();
+	assert_int_equal(count(mutations), 1);
+	assert_int_equal(count("SELECT count() FROM snuba_state WHERE version > 0 AND NOT deleted"),
+			 0);
+}
+
 static void unreadable_flags_mean_final(void **unused)
 {
 	(void)unused;
@@ -368,7 +402,11 @@ static void upstreams_keys_are_read_and_its_pruning_is_harmless(void **unused)
 	{ \
 #test " (Redis)", test, in_redis, tear_down \
 	}
-#define IN_BOTH(test) { #test " (ClickHouse)", test, in_table, tear_down }, IN_REDIS(test)
+#define IN_TABLE(test) \
+	{ \
+#test " (ClickHouse)", test, in_table, tear_down \
+	}
+#define IN_BOTH(test) IN_TABLE(test), IN_REDIS(test)
 
 int main(void)
 {
@@ -380,6 +418,7 @@ int main(void)
 		IN_BOTH(a_lease_lapses_and_its_holder_finds_out),
 		IN_BOTH(flags_say_what_to_leave_out),
 		IN_BOTH(clearing_spares_a_flag_that_was_set_again),
+		IN_TABLE(a_cleared_flag_is_removed_only_together_with_its_old_rows),
 		IN_BOTH(unreadable_flags_mean_final),
 		IN_REDIS(redis_may_restart),
 		IN_REDIS(upstreams_keys_are_read_and_its_pruning_is_harmless),
