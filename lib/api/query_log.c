@@ -7,9 +7,9 @@
 #include "base/json_write.h"
 #include "base/sql.h"
 #include "base/time.h"
+#include "base/wait.h"
 #include "catalog/cluster.h"
 #include "catalog/storage.h"
-#include "run/wait.h"
 
 enum {
 	INTERVAL_MS = 2000,

@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "base/metric.h"
 #include "base/time.h"
-#include "run/wait.h"
+#include "base/wait.h"
 
 enum { BUCKETS = 4096 };
 

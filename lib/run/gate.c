@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/time.h"
-#include "run/wait.h"
+#include "base/wait.h"
 
 void gate_init(struct gate *gate, const struct limits *limits)
 {

@@ -9,13 +9,14 @@
 
 #include "base/io.h"
 #include "base/time.h"
+#include "base/wait.h"
 #include "state/store.h"
 
 enum {
 	LEASE_MS = STATE_LEASE_SECONDS * 1000,
-	TRUSTED_MS =
-		LEASE_MS * 5 / 6, /* the holder gives up a little before others may take over */
-	RENEW_SECONDS = STATE_LEASE_SECONDS / 6,
+	/* The holder gives up a little before others may take over. */
+	TRUSTED_MS = LEASE_MS * 5 / 6,
+	RENEW_MS = LEASE_MS / 6,
 	POLL_MS = 50,
 	VAIN_CLAIMS = 20,
 };
@@ -159,12 +160,9 @@ static void *renew(void *arg)
 	pthread_mutex_lock(&lock->mutex);
 	while (!lock->ended) {
 		struct error passing = ERROR_INIT;
-		struct timespec due;
 		struct lease lease;
 
-		clock_gettime(CLOCK_MONOTONIC, &due);
-		due.tv_sec += RENEW_SECONDS;
-		if (pthread_cond_clockwait(&lock->ending, &lock->mutex, CLOCK_MONOTONIC, &due) &&
+		if (!wait_for(&lock->ending, &lock->mutex, RENEW_MS) &&
 		    advance(lock, &arena, &lease, &passing) == 0)
 			lock->good_until = 0;
 	}

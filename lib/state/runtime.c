@@ -5,12 +5,12 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/json_write.h"
 #include "base/number.h"
 #include "base/settings.h"
 #include "base/suggest.h"
+#include "base/wait.h"
 #include "state/store.h"
 
 #define KEY_RUNTIME "snuba-c:runtime"
@@ -146,14 +146,10 @@ struct runtime_watch {
 /* Wait until it is time to look again.  False once the watch has ended. */
 static bool rest(struct runtime_watch *w)
 {
-	struct timespec until;
 	bool ending;
 
-	clock_gettime(CLOCK_MONOTONIC, &until);
-	until.tv_sec += RUNTIME_REFRESH_MS / 1000;
 	pthread_mutex_lock(&w->lock);
-	while (!w->poked && !w->ending &&
-	       pthread_cond_clockwait(&w->wake, &w->lock, CLOCK_MONOTONIC, &until) == 0)
+	while (!w->poked && !w->ending && wait_for(&w->wake, &w->lock, RUNTIME_REFRESH_MS))
 		continue;
 	w->poked = false;
 	ending = w->ending;

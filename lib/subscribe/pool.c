@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "run/wait.h"
+#include "base/wait.h"
 
 /* An evaluation that has grown beyond this gives its memory back. */
 enum { KEPT_BYTES = 128 << 10 };
