@@ -1,8 +1,9 @@
-/* Command lines and --help. */
+/* Command lines, --help, and the signals that stop a daemon. */
 #include "cli.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -186,6 +187,15 @@ static void read_options(int argc, char **argv)
 			refuse_option(argv[optind - 1]);
 		store(o, optarg);
 	}
+}
+
+void cli_on_stop(void (*handler)(int number))
+{
+	const struct sigaction once = { .sa_handler = handler,
+					.sa_flags = SA_RESETHAND | SA_RESTART };
+
+	sigaction(SIGTERM, &once, NULL);
+	sigaction(SIGINT, &once, NULL);
 }
 
 struct cli_list cli_parse(const struct cli_tool *tool, int argc, char **argv)

@@ -59,6 +59,9 @@ void cli_note(const char *format, ...) PRINTF_LIKE(1, 2);
 /* If standard error is a terminal, show a line that the next message replaces; NULL removes it. */
 void cli_progress(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Call a handler at the first SIGTERM or SIGINT.  The same signal again ends the process. */
+void cli_on_stop(void (*handler)(int number));
+
 /* Make the exit status at least this bad. */
 void cli_set_status(enum status status);
 

@@ -9,8 +9,6 @@
 #include "replace/follow.h"
 #include "stream/kafka.h"
 
-enum { PATIENCE_MS = 300000 };
-
 static const char *const resets[] = { "earliest", "latest", "error", NULL };
 
 static const char *storage_name = "errors", *brokers, *health_path, *ignored_text;
@@ -67,7 +65,6 @@ static int to_int(int64_t value)
 static struct reader *join_group(struct follow_options *job, struct kafka **kafka,
 				 struct error *err)
 {
-	const struct sigaction once = { .sa_handler = on_signal, .sa_flags = SA_RESETHAND };
 	const struct stream *stream = storage_stream(job->catalog, job->storage, err);
 
 	if (!stream)
@@ -79,14 +76,13 @@ static struct reader *join_group(struct follow_options *job, struct kafka **kafk
 		return NULL;
 	}
 	topic.reset = reset;
-	topic.patience_ms = topic.stop_at_end ? PATIENCE_MS : 0;
+	topic.patience_ms = topic.stop_at_end ? FOLLOW_PATIENCE_MS : 0;
 	topic.max_poll_interval_ms = to_int(max_poll_ms);
 	topic.prefetch_kbytes = to_int(prefetch_kbytes);
 	topic.prefetch_messages = to_int(prefetch_messages);
 	job->topic = &topic;
 	job->stop = &stop;
-	sigaction(SIGTERM, &once, NULL);
-	sigaction(SIGINT, &once, NULL);
+	cli_on_stop(on_signal);
 	*kafka = kafka_open(brokers, job->reporter, err);
 	return *kafka ? reader_open_topic(*kafka, &topic, err) : NULL;
 }

@@ -127,6 +127,23 @@ test_expect_success 'a long list of events is one statement' '
 	test_prints "5:2" groups
 '
 
+test_expect_success 'the pause of a migration is waited out, on the quarantine too' '
+	events 40 41 40 | snuba-consume --storage errors &&
+	{ replacement end_fold "" && merge 40 41; } >paused &&
+	for table in quarantine_local errors_local; do
+		ch "TRUNCATE quarantine_local" &&
+			ch "ALTER TABLE $table MODIFY SETTING max_parts_in_total = 0" &&
+			start $table snuba-replace paused &&
+			test_eventually 60 grep -q "error 252.*trying again" $table.err &&
+			ch "ALTER TABLE $table RESET SETTING max_parts_in_total" &&
+			test_expect_code 1 finish $table &&
+			test_prints 1 ch "SELECT count() FROM quarantine_local" &&
+			{ replacement end_fold "" && merge 41 42; } >paused || return
+	done &&
+	test_prints "5:2 42:2" groups &&
+	delete_group 42 | snuba-replace
+'
+
 test_expect_success 'a tool that is set to the other state store stops' '
 	use_redis &&
 	test_expect_code 2 groups 2>err &&

@@ -79,6 +79,17 @@ int io_replace_file(const char *path, struct str bytes, struct error *err)
 	return result < 0 ? -1 : sync_parent(temporary, err);
 }
 
+int io_touch(const char *path, struct error *err)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	int result =
+		fd < 0 || futimens(fd, NULL) < 0 ? error_errno(err, "cannot write %s", path) : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return result;
+}
+
 int io_make_dirs(const char *path, struct error *err)
 {
 	char part[PATH_MAX];

@@ -15,6 +15,9 @@ int io_read_file(const char *path, size_t limit, struct buf *out, struct error *
 /* Replace a file atomically and durably, with mode 0600. */
 int io_replace_file(const char *path, struct str bytes, struct error *err);
 
+/* Make an empty file, or renew its time. */
+int io_touch(const char *path, struct error *err);
+
 /* Make a directory and its missing parents, with mode 0700. */
 int io_make_dirs(const char *path, struct error *err);
 

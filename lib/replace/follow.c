@@ -1,11 +1,10 @@
 #include "replace/follow.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 #include <xxhash.h>
 
+#include "base/io.h"
 #include "base/metric.h"
 #include "base/time.h"
 #include "clickhouse/quarantine.h"
@@ -38,7 +37,7 @@ struct follower {
 
 	enum read_kind interruption; /* what reader_hold() has met, or READ_IDLE */
 	struct error failure; /* with READ_FAILED */
-	struct trouble trouble;
+	struct trouble trouble, health_trouble;
 	int64_t healthy_ms;
 };
 
@@ -56,14 +55,13 @@ static bool must_stop(const struct follower *f)
 
 static void show_health(struct follower *f)
 {
-	int fd;
+	struct error err;
 
 	if (!f->options->health_path || monotonic_ms() - f->healthy_ms < 1000)
 		return;
 	f->healthy_ms = monotonic_ms();
-	fd = open(f->options->health_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-	if (fd >= 0)
-		close(fd);
+	if (io_touch(f->options->health_path, &err) < 0)
+		trouble_report(&f->health_trouble, 0, &f->options->reporter, "%s", err.message);
 }
 
 /* Stay in the group while waiting.  Returns true if the work in hand is no longer ours. */
@@ -190,9 +188,13 @@ static int store(const struct follower *f, struct lane *lane, struct error *err)
 
 static bool is_hopeless(const struct follower *f, const struct error *err)
 {
-	int64_t patience = f->options->topic->patience_ms;
+	const struct topic_options *topic = f->options->topic;
+	int64_t patience = topic ? topic->patience_ms : FOLLOW_PATIENCE_MS;
+	enum ch_failure failure = ch_failure_of(err->code);
 
-	return err->status == ST_USAGE || ch_failure_of(err->code) == CH_DENIED || must_stop(f) ||
+	if (!topic && failure != CH_TRANSIENT)
+		return true;
+	return err->status == ST_USAGE || failure == CH_DENIED || must_stop(f) ||
 	       (patience && trouble_age_ms(&f->trouble) > patience);
 }
 
@@ -227,10 +229,8 @@ static int flush_lane(struct follower *f, struct lane *lane, struct error *err)
 
 	if (f->options->explain)
 		return explain(f, lane, err);
-	if (!f->options->topic)
-		return store(f, lane, err);
 	result = insist(f, lane, err);
-	if (result)
+	if (result || !f->options->topic)
 		return result;
 	committed = reader_commit(f->options->reader, lane->part, &lane->next, NULL, NULL, err);
 	if (committed == COMMIT_FAILED)

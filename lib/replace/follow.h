@@ -7,6 +7,9 @@
 #include "replace/replace.h"
 #include "stream/reader.h"
 
+/* How long a run that has an end waits out trouble. */
+#define FOLLOW_PATIENCE_MS 300000
+
 struct follow_options {
 	struct catalog *catalog;
 	struct clickhouse *db;
@@ -16,7 +19,8 @@ struct follow_options {
 
 	/*
 	 * Set for Kafka.  Then repeats are skipped, an offset is committed once all before it is
-	 * applied or quarantined, and an outage is reported and waited out.
+	 * applied or quarantined, and an outage is reported and waited out.  With files, only
+	 * what ClickHouse itself gives as passing is, such as the pause of a migration.
 	 */
 	const struct topic_options *topic;
 	const char *health_path; /* made again each second; may be NULL */
