@@ -195,17 +195,18 @@ static void backtest(struct cli_list operands, struct arena *arena, struct error
 				 query_options_time("until", until, now), BACKTEST_THREADS,
 				 show_period };
 	const struct services *services;
-	struct subscription sub;
+	struct subscription sub = { 0 };
 	struct subject subject;
+	bool stored = is_id(operands);
 	struct error reported;
 
 	if (test.until > now)
 		test.until = now;
 	if (test.since >= test.until)
 		cli_usage("--since must be in the past, and before --until");
-	if ((!is_id(operands) && read_definition(operands, arena, &sub, &reported) < 0) ||
+	if ((!stored && read_definition(operands, arena, &sub, &reported) < 0) ||
 	    !(services = subscribe_services(false, err)) ||
-	    (is_id(operands) &&
+	    (stored &&
 	     registry_find(services->runner.state, operands.items[0], arena, &sub, err) < 0))
 		return;
 	if (sub.fault) {
