@@ -77,7 +77,8 @@ async function route() {
 		fill(document.body, header, main);
 	main.setAttribute("aria-busy", "true");
 	const content = await page(signal)
-		.catch(error => [h("div", { class: "page" }, failure(error))]);
+		.catch(error => [h("div", { class: "page" },
+			failure(error, h("p", {}, button("Try again", route))))]);
 	if (signal.aborted)
 		return;
 	fill(main, h("h1", { class: "hidden" }, title), content).setAttribute("aria-busy", "false");

@@ -1,7 +1,7 @@
 // Explore's view of how one column's values are spread.
 
 import { barChart } from "./charts.js";
-import { button, card, disclosure, h, table } from "./dom.js";
+import { button, card, disclosure, empty, h, table } from "./dom.js";
 import { amount, change, compact } from "./format.js";
 import * as snql from "./snql.js";
 
@@ -40,8 +40,6 @@ function figureList(now, before) {
 /** @type {View} */
 export async function distributionView(study, narrow) {
 	const column = study.state.of;
-	if (!column)
-		throw new Error("choose the column whose distribution to show");
 	if (["text", "time", "map"].includes(snql.kindOf(study.table, column)))
 		throw new Error(`a distribution needs numbers, and “${column}” holds none`);
 	const value = snql.number(study.table, column), where = [`isFinite(${value})`];
@@ -50,8 +48,11 @@ export async function distributionView(study, narrow) {
 	const overview = study.request({ select, where });
 	const [{ rows: [figures], columns }, earlierFigures] =
 		await Promise.all([study.run(overview), study.earlierRows({ select, where })]);
-	if (!figures[0])
-		return { request: overview, content: [] };
+	if (!figures[0]) {
+		const [[rows]] = (await study.run(study.request({ select: ["count()"] }))).rows;
+		return { request: overview,
+			content: rows ? [empty("No numbers", `No row has a number in “${column}”.`)] : [] };
+	}
 
 	const named = Object.fromEntries(FIGURES.map((name, i) => [name, Number(figures[i])]));
 	const [earlierCount, earlierMin] = earlierFigures?.[0] ?? [];

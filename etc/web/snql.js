@@ -35,10 +35,13 @@ export const name = text =>
 /** "1, 2" as ["1", "2"]. @param {string} text */
 export const splitList = text => text.split(",").map(item => item.trim()).filter(Boolean);
 
+/** @param {Table} table @param {string} column */
+const typeOf = (table, column) => table.columns.find(c => c.name === column)?.type ?? "";
+
 /** Whether it is a key of text, as "tags[os]" is. @param {Table} table @param {string} column */
 function holdsText(table, column) {
 	const values = column.replace(/\[[^\]]*\]$/, ".value");
-	return values !== column && table.columns.some(c => c.name === values && /String/.test(c.type));
+	return values !== column && /String/.test(typeOf(table, values));
 }
 
 /** @param {Table} table @param {string} column */
@@ -66,8 +69,7 @@ export const number = (table, column) =>
 
 /** @param {Table} table @param {string} column */
 function elementKind(table, column) {
-	const type = table.columns.find(c => c.name === column)?.type ?? "";
-	return /^Array\(.*(String|UUID)/.test(type) ? "text" : kindOf(table, column);
+	return /^Array\(.*(String|UUID)/.test(typeOf(table, column)) ? "text" : kindOf(table, column);
 }
 
 /**
@@ -106,7 +108,8 @@ export function condition(table, { column, operator, value }, left = expression(
 	const one = (text = value) => literal(table, column, text);
 	const list = () => `tuple(${splitList(value).map(item => one(item)).join(", ")})`;
 	const isArray = kindOf(table, column) === "array";
-	const text = isArray || kindOf(table, column) === "text" ? left : `toString(${left})`;
+	const isString = /String/.test(typeOf(table, column)) || holdsText(table, column);
+	const text = isArray || isString ? left : `toString(${left})`;
 	const pattern = quote(`%${value.replace(/[\\%_]/g, "\\$&")}%`);
 	const orNull = (/** @type {string} */ test) =>
 		isArray || !mayBeNull(table, column) ? test : `(${test} OR ${left} IS NULL)`;
@@ -138,8 +141,7 @@ export function condition(table, { column, operator, value }, left = expression(
 
 /** @param {Table} table @param {string} column */
 function mayBeNull(table, column) {
-	const type = table.columns.find(c => c.name === column)?.type;
-	return !type || !/^(LowCardinality\()?(String|U?Int\d|Float\d|UUID|Date)/.test(type);
+	return !/^(LowCardinality\()?(String|U?Int\d|Float\d|UUID|Date)/.test(typeOf(table, column));
 }
 
 /**

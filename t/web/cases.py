@@ -100,6 +100,9 @@ class Explore(Case):
             with self.subTest(operator):
                 b.open("explore", table="odd", view="table", where=column, op=operator, value=value)
                 self.assertEqual(self.counts(), {"All rows": count})
+        b.open("explore", table="events", view="table", where="event_id", op="contains",
+               value=events(3600)[0]["event_id"][-12:])
+        self.assertIn("All rows", self.counts())
 
     def test_samples(self):
         b.open("explore", table="events", view="samples", limit=3)
@@ -171,6 +174,8 @@ class Explore(Case):
         b.click("Look at all times")
         b.wait(b.rows)
         self.assertEqual(self.counts(), {"All rows": len(events(86400))})
+        b.open("explore", table="requests", view="distribution", of="path")
+        self.assertShows("No numbers")
         b.open("explore", table="events", by="platfrom")
         self.assertShows('Did you mean "platform"', ".failure")
         b.open("explore", table="events", since="yesterdayish")
