@@ -144,6 +144,14 @@ test_expect_success 'the pause of a migration is waited out, on the quarantine t
 	delete_group 42 | snuba-replace
 '
 
+test_expect_success 'rows that an unfinished snuba-insert put in an emptied group show after its repeat' '
+	events 43 45 42 | snuba-consume --storage errors --emit batches >batches &&
+	test_expect_code 2 snuba-insert batches absent &&
+	snuba-insert batches &&
+	test_prints "5:2 42:3" groups &&
+	delete_group 42 | snuba-replace
+'
+
 test_expect_success 'a tool that is set to the other state store stops' '
 	use_redis &&
 	test_expect_code 2 groups 2>err &&

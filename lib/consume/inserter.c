@@ -128,11 +128,12 @@ int inserter_read(struct inserter *in, int fd, const char *name, struct error *e
 	return 0;
 }
 
+/* Even if every batch was skipped: the run that stored them may not have come this far. */
 int inserter_finish(struct inserter *in, struct error *err)
 {
 	int result = 0;
 
-	for (size_t i = 0; !result && in->stored && i < in->checked.count; i++) {
+	for (size_t i = 0; !result && i < in->checked.count; i++) {
 		const struct storage *storage = in->checked.entries[i].value;
 		struct replacer *replacer;
 
