@@ -152,4 +152,15 @@ test_expect_success 'Kafka offsets are never committed for the embedded engine u
 	test_has CLICKHOUSE_HOST err
 '
 
+test_expect_success 'a password that is written wrongly does not show in the error' '
+	printf "clusters:\\n- name: a\\n  node: 127.0.0.1:1\\n  password: *hunter2\\n" >clusters.yaml &&
+	test_expect_code 2 env SNUBA_CLUSTERS=clusters.yaml snuba-migrate status 2>err &&
+	test_has "clusters.yaml:4: no anchor comes before this alias" err &&
+	test_lacks hunter2 err &&
+	test_expect_code 2 env SNUBA_KAFKA_OPTIONS="sasl.password=my hunter2" \
+		snuba-consume --storage errors --consumer-group g --emit rows 2>err &&
+	test_has "SNUBA_KAFKA_OPTIONS has a word that is not NAME=VALUE" err &&
+	test_lacks hunter2 err
+'
+
 test_done

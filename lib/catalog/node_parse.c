@@ -113,8 +113,10 @@ static int parse_alias(struct parser *p, struct node *node)
 	const char *name = (const char *)p->event.data.alias.anchor;
 	const struct anchor *anchor = map_get(&p->anchors, str_from(name));
 
-	if (!anchor)
-		return node_error(node, p->err, "no anchor \"&%s\" comes before this alias", name);
+	if (!anchor) { /* The name is not shown, since it may be a password that lacks quotes. */
+		node_error(node, p->err, "no anchor comes before this alias");
+		return error_hint(p->err, "Put quotes around a value that starts with \"*\".");
+	}
 	*node = anchor->node;
 	p->nodes += anchor->nodes;
 	return 0;

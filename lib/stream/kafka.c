@@ -35,11 +35,13 @@ int kafka_set(rd_kafka_conf_t *conf, const char *name, const char *value, struct
 	return 0;
 }
 
+/* A word without "=" gives an empty name. */
 static bool next_option(struct str *rest, struct str *name, struct str *value)
 {
+	*name = STR("");
 	while (str_split(rest, ' ', value))
 		if (value->len)
-			return str_split(value, '=', name);
+			return !memchr(value->p, '=', value->len) || str_split(value, '=', name);
 	return false;
 }
 
@@ -62,6 +64,13 @@ static int set_options(rd_kafka_conf_t *conf, struct error *err)
 	int result = 0;
 
 	while (!result && next_option(&rest, &name, &value)) {
+		/* The word is not shown, since it may be the rest of a password. */
+		if (!name.len) {
+			result = error_set(err, ST_USAGE,
+					   "SNUBA_KAFKA_OPTIONS has a word that is not NAME=VALUE");
+			error_hint(err, "A password with a space goes in KAFKA_SASL_PASSWORD.");
+			break;
+		}
 		buf_reset(&pair);
 		buf_printf(&pair, "%.*s%c%.*s", STR_ARG(name), 0, STR_ARG(value));
 		if (buf_check(&pair, err) < 0 ||
