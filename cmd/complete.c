@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/compare.h"
 #include "plan/model.h"
 #include "run/tables.h"
 
@@ -114,11 +115,6 @@ static void offer_clause_words(struct search *s, struct str text)
 		offer(s, keywords[i]);
 }
 
-static int compare_words(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 struct completion complete(struct planner *planner, const struct runner *runner,
 			   struct arena *arena, struct str text, size_t cursor)
 {
@@ -132,7 +128,7 @@ struct completion complete(struct planner *planner, const struct runner *runner,
 		offer_clause_words(&s, text);
 	if (!s.found.count)
 		return (struct completion){ 0 };
-	qsort(s.found.items, s.found.count, sizeof(*s.found.items), compare_words);
+	qsort(s.found.items, s.found.count, sizeof(*s.found.items), compare_cstr);
 	last = s.found.items[s.found.count - 1];
 	common = (struct str){ s.found.items[0], 0 };
 	while (last[common.len] && last[common.len] == common.p[common.len])

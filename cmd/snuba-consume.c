@@ -28,16 +28,6 @@ static void on_signal(int number)
 		consumer_stop(consumer);
 }
 
-/* A second signal ends the process at once. */
-static void catch_signals(void)
-{
-	struct sigaction action = { .sa_handler = on_signal,
-				    .sa_flags = SA_RESTART | SA_RESETHAND };
-
-	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGINT, &action, NULL);
-}
-
 static int emit(struct str bytes, struct error *err)
 {
 	int result;
@@ -195,7 +185,7 @@ int main(int argc, char **argv)
 	struct arena arena = ARENA_INIT;
 	struct error err = ERROR_INIT;
 
-	catch_signals();
+	cli_on_stop(on_signal);
 	o->catalog = catalog_open(&err);
 	if (o->catalog && open_input(args, &arena, &err) == 0 && open_output(o, &err) == 0 &&
 	    exporter_start(&err) == 0 &&

@@ -1,13 +1,12 @@
 /* The jobs of one process: their threads, their share of memory, and the watch over them. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/io.h"
 #include "base/settings.h"
 #include "base/time.h"
 #include "catalog/cluster.h"
@@ -173,13 +172,10 @@ static void wake_jobs(struct consumer *consumer)
 static void show_health(struct consumer *consumer)
 {
 	const struct consume_options *options = consumer->commons.options;
-	int fd = open(options->health_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	struct error err;
 
-	if (fd < 0 || futimens(fd, NULL) < 0)
-		trouble_report(&consumer->health_trouble, 0, &options->reporter,
-			       "cannot write %s: %s", options->health_path, strerror(errno));
-	if (fd >= 0)
-		close(fd);
+	if (io_touch(options->health_path, &err) < 0)
+		trouble_report(&consumer->health_trouble, 0, &options->reporter, "%s", err.message);
 }
 
 static int check_pulses(struct consumer *consumer, struct error *err)

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/compare.h"
+
 struct place_text {
 	char partition[16], offset[24];
 };
@@ -50,13 +52,6 @@ void put_replacement(struct writer *writer, const struct message *message)
 					      ARRAY_SIZE(headers) });
 }
 
-static int compare_times(const void *left, const void *right)
-{
-	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 static void add_p99(struct buf *out, struct buf *times)
 {
 	size_t count = times->len / sizeof(int64_t);
@@ -66,7 +61,7 @@ static void add_p99(struct buf *out, struct buf *times)
 		buf_adds(out, "null");
 		return;
 	}
-	qsort(times->data, count, sizeof(p99), compare_times);
+	qsort(times->data, count, sizeof(p99), compare_i64);
 	memcpy(&p99, times->data + count * 99 / 100 * sizeof(p99), sizeof(p99));
 	buf_printf(out, "%" PRId64 ".0", p99);
 }

@@ -3,16 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/compare.h"
 #include "base/time.h"
 
 enum { MINUTE = 60, HOUR = 3600, DAY = SECONDS_A_DAY, WIDEST_SLOT = 8, LABEL_GAP = 3 };
-
-static int compare_times(const void *a, const void *b)
-{
-	int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-
-	return (x > y) - (x < y);
-}
 
 static int64_t *sorted_times(struct arena *arena, const struct chart *c, size_t *count)
 {
@@ -27,7 +21,7 @@ static int64_t *sorted_times(struct arena *arena, const struct chart *c, size_t 
 	for (size_t i = 0; i < c->nseries; i++)
 		for (size_t k = 0; k < c->series[i]->count; k++)
 			*to++ = c->series[i]->points[k].time;
-	qsort(times, *count, sizeof(*times), compare_times);
+	qsort(times, *count, sizeof(*times), compare_i64);
 	return times;
 }
 

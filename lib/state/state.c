@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/compare.h"
 #include "base/settings.h"
 #include "state/store.h"
 
@@ -131,11 +132,6 @@ int state_list(struct state *state, const char *key, struct arena *arena,
 	return 0;
 }
 
-static int by_text(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 int state_keys(struct state *state, const char *prefix, struct arena *arena, struct words *keys,
 	       struct error *err)
 {
@@ -144,7 +140,7 @@ int state_keys(struct state *state, const char *prefix, struct arena *arena, str
 	    state->store->list_keys(state, prefix, arena, keys, err) < 0)
 		return -1;
 	if (keys->count)
-		qsort(keys->items, keys->count, sizeof(*keys->items), by_text);
+		qsort(keys->items, keys->count, sizeof(*keys->items), compare_cstr);
 	return 0;
 }
 
