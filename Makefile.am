@@ -46,6 +46,7 @@ include lib/subscribe/Makemodule.am
 include lib/trim/Makemodule.am
 include lib/doctor/Makemodule.am
 include lib/api/Makemodule.am
+include etc/deploy/Makemodule.am
 
 # "make check T='t/t0*.sh'" runs some of the tests.
 T = $(filter t/unit/%,$(check_PROGRAMS)) $(sort $(wildcard $(srcdir)/t/t[0-9]*.sh))
