@@ -115,17 +115,6 @@ static void on_signal(int number)
 	stop = true;
 }
 
-/* A second signal ends the process at once. */
-static void catch_signals(void)
-{
-	struct sigaction action = { .sa_handler = on_signal,
-				    .sa_flags = SA_RESETHAND | SA_RESTART };
-
-	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGINT, &action, NULL);
-	signal(SIGPIPE, SIG_IGN);
-}
-
 static void run(struct cli_list operands, struct arena *arena, struct error *err)
 {
 	bool kafka = options.commit_log_path ? options.result_topic != NULL
@@ -149,7 +138,8 @@ static void run(struct cli_list operands, struct arena *arena, struct error *err
 	    (kafka && subscribe_use_kafka(options.brokers, err) < 0))
 		return;
 	options.services = *services;
-	catch_signals();
+	cli_on_stop(on_signal);
+	signal(SIGPIPE, SIG_IGN);
 	scheduler_run(&options, err);
 }
 

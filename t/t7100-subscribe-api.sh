@@ -12,10 +12,6 @@ t0=$(date -u +%s -d 'yesterday 12:00')
 count='MATCH (events) SELECT count() AS n'
 sum='MATCH (metrics_counters) SELECT sum(value) AS n'
 
-redis() {
-	redis-cli -h 127.0.0.1 -p "$REDIS_PORT" -n 1 "$@"
-}
-
 # subscribe STATUS DATASET/ENTITY QUERY [JSON [CURL_OPTION...]]: JSON changes the usual members.
 subscribe() {
 	status=$1 path=$2 query=$3 more=${4:-null} && shift 3 && shift $(($# > 0))

@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "base/json_write.h"
 #include "base/time.h"
+#include "clickhouse/codes.h"
 
 /* A page may load and fetch only our own files, and can turn no text into markup or script. */
 #define CONTENT_POLICY \
@@ -75,7 +76,6 @@ void reply_fail(struct exchange *x, unsigned status, const char *type, const cha
 
 static unsigned status_of(const char *type, int code)
 {
-	enum { ILLEGAL_TYPE_OF_ARGUMENT = 43, TYPE_MISMATCH = 53, MEMORY_LIMIT_EXCEEDED = 241 };
 	static const struct {
 		const char *type;
 		unsigned status;
@@ -88,8 +88,8 @@ static unsigned status_of(const char *type, int code)
 		{ "internal_server_error", MHD_HTTP_INTERNAL_SERVER_ERROR },
 	};
 
-	if (code == ILLEGAL_TYPE_OF_ARGUMENT || code == TYPE_MISMATCH ||
-	    code == MEMORY_LIMIT_EXCEEDED)
+	if (code == CH_ILLEGAL_TYPE_OF_ARGUMENT || code == CH_TYPE_MISMATCH ||
+	    code == CH_MEMORY_LIMIT_EXCEEDED)
 		return MHD_HTTP_BAD_REQUEST;
 	for (size_t i = 0; i < ARRAY_SIZE(statuses); i++)
 		if (!strcmp(type, statuses[i].type))

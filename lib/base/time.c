@@ -195,6 +195,17 @@ bool parse_duration(struct str text, int64_t *ms)
 	return true;
 }
 
+void time_add_duration(struct buf *out, int64_t seconds)
+{
+	static const int64_t units[] = { SECONDS_A_DAY, 3600, 60, 1 };
+	size_t i = 0;
+
+	while (seconds % units[i])
+		i++;
+	buf_add_i64(out, seconds / units[i]);
+	buf_addc(out, "dhms"[i]);
+}
+
 static int64_t pinned = -1;
 
 static int64_t clock_us(clockid_t clock)

@@ -33,6 +33,9 @@ void time_add(struct buf *out, int64_t sec, char sep);
 /* A length of time, as "90" (seconds), "750ms", "15m", "1.5h", "1h30m", "7 days" or "2w". */
 bool parse_duration(struct str text, int64_t *ms);
 
+/* Append a number of seconds as "90s", "5m" or "1d". */
+void time_add_duration(struct buf *out, int64_t seconds);
+
 /* The wall clock, or the time that time_pin() fixed. */
 int64_t time_now(void);
 int64_t time_now_ms(void);

@@ -6,7 +6,6 @@
 #include "consume/tasks.h"
 #include "doctor/exam.h"
 #include "stream/lag.h"
-#include "subscribe/review.h"
 
 #define REPLACERS_GROUP "snuba-replacers"
 
@@ -120,7 +119,7 @@ static void judge(struct exam *exam, const char *subject, struct standing s, con
 				? "Start the consumer, or one more if it cannot keep up."
 				: "The group has never read this topic.  Start its consumer.";
 	remedy.severity = s.has_committed ? SEVERITY_ERROR : SEVERITY_WARNING;
-	seconds_add(&limit, exam->options->max_lag_ms / 1000);
+	time_add_duration(&limit, exam->options->max_lag_ms / 1000);
 	if (s.late)
 		exam_find(exam, subject, remedy,
 			  "unread messages: %" PRId64 ", of which %" PRId64 " have waited over %s",

@@ -1,6 +1,5 @@
 #include "render/axis.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/compare.h"
@@ -70,15 +69,10 @@ size_t axis_slot(const struct axis *axis, int64_t time)
 
 void axis_add_step(struct buf *out, const struct axis *axis)
 {
-	static const int64_t units[] = { DAY, HOUR, MINUTE, 1 };
-	size_t i = 0;
-
-	while (axis->step % units[i])
-		i++;
 	if (axis->monthly)
 		buf_printf(out, "%d month%s", (int)axis->step, axis->step > 1 ? "s" : "");
 	else
-		buf_printf(out, "%" PRId64 "%c", axis->step / units[i], "dhms"[i]);
+		time_add_duration(out, axis->step);
 }
 
 /* Only what changes from one tick to the next: 12:30:15, 12:30, or at midnight the day. */

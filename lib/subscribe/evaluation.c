@@ -2,6 +2,7 @@
 
 #include "base/json_read.h"
 #include "base/json_write.h"
+#include "clickhouse/codes.h"
 #include "lang/lang.h"
 #include "lang/snql.h"
 #include "query/walk.h"
@@ -10,7 +11,7 @@
 /* ClickHouse tests the condition, in a last column that is then taken out of the result. */
 #define WHEN_COLUMN "__when"
 
-enum { TOO_SLOW = 160, MEMORY_LIMIT_EXCEEDED = 241, PING_MS = 5000 };
+enum { PING_MS = 5000 };
 
 /* Not every column of the result has an alias by which the condition could name it. */
 static struct expr *resolve_name(void *query, struct expr *e)
@@ -209,8 +210,8 @@ static enum verdict judge(const struct error *failure, struct ch *client, atomic
 		return VERDICT_CANCELLED;
 	if (!answers)
 		return VERDICT_OUTAGE;
-	return failure->code == RUN_TIMED_OUT || failure->code == TOO_SLOW ||
-			       failure->code == MEMORY_LIMIT_EXCEEDED
+	return failure->code == RUN_TIMED_OUT || failure->code == CH_TOO_SLOW ||
+			       failure->code == CH_MEMORY_LIMIT_EXCEEDED
 		       ? VERDICT_HEAVY
 		       : VERDICT_FAILED;
 }

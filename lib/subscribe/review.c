@@ -97,19 +97,6 @@ int review_add(struct state *state, const struct review_options *options,
 	return 0;
 }
 
-void seconds_add(struct buf *out, int64_t seconds)
-{
-	static const struct {
-		int64_t seconds;
-		char letter;
-	} units[] = { { SECONDS_A_DAY, 'd' }, { 3600, 'h' }, { 60, 'm' }, { 1, 's' } };
-	size_t i = 0;
-
-	while (seconds % units[i].seconds)
-		i++;
-	buf_printf(out, "%" PRId64 "%c", seconds / units[i].seconds, units[i].letter);
-}
-
 static void begin(struct buf *out, const char *label)
 {
 	buf_printf(out, "\n%-10s", label);
@@ -140,9 +127,9 @@ static void add_definition(struct buf *out, const struct subscription *sub)
 	if (sub->has_project)
 		buf_printf(out, ", for project %" PRIu64, sub->project);
 	buf_adds(out, ", every ");
-	seconds_add(out, sub->resolution);
+	time_add_duration(out, sub->resolution);
 	buf_adds(out, ", over the last ");
-	seconds_add(out, sub->window);
+	time_add_duration(out, sub->window);
 }
 
 static void add_last_run(struct buf *out, const struct progress *p)

@@ -45,7 +45,4 @@ int review_add(struct state *state, const struct review_options *options,
 /* Append lines that say what it is, when it last ran, with what result, and what it waits for. */
 void review_explain(struct buf *out, const struct review *review);
 
-/* Append a number of seconds as "90s", "5m" or "1d". */
-void seconds_add(struct buf *out, int64_t seconds);
-
 #endif

@@ -1,8 +1,6 @@
 #include "subscribe/scheduler.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
+#include "base/io.h"
 #include "base/map.h"
 #include "base/time.h"
 #include "stream/writer.h"
@@ -23,7 +21,7 @@ struct scheduler {
 };
 
 /* Visit the values of a map that are not NULL. */
-#define EACH(type, item, map) \
+#define MAP_EACH(type, item, map) \
 	for (size_t i_ = 0; i_ < (map).count; i_++) \
 		for (type *item = (map).entries[i_].value; item; item = NULL)
 
@@ -102,7 +100,7 @@ static int deliver_all(struct scheduler *s, struct evaluations *done, struct err
 	struct evaluation *e;
 	int result = 0;
 
-	EACH (struct lane, lane, s->lanes)
+	MAP_EACH (struct lane, lane, s->lanes)
 		if (!STAILQ_EMPTY(done))
 			result |= lane_deliver(lane, done, s->lines, err);
 	while ((e = STAILQ_FIRST(done))) {
@@ -124,7 +122,7 @@ static void settle_feed(struct scheduler *s, struct feed *feed)
 {
 	int64_t settled = INT64_MAX;
 
-	EACH (struct lane, lane, s->lanes)
+	MAP_EACH (struct lane, lane, s->lanes)
 		if (lane->feed == feed)
 			settled = earlier(settled, lane->saved_settled);
 	if (settled && settled != INT64_MAX)
@@ -135,7 +133,7 @@ static int save_feed(struct scheduler *s, struct feed *feed, struct error *err)
 {
 	int result = 0;
 
-	EACH (struct lane, lane, s->lanes)
+	MAP_EACH (struct lane, lane, s->lanes)
 		if (lane->feed == feed && lane_save(lane, err) < 0)
 			result = error_prefix(err, "%s: cannot save the progress",
 					      lane->subject.entity);
@@ -160,13 +158,11 @@ static int poll_feed(struct scheduler *s, struct feed *feed, struct error *err)
 static int touch_health_file(struct scheduler *s, struct error *err)
 {
 	const char *path = s->options->health_path;
-	int fd;
 
 	if (!path || monotonic_ms() < s->health_ms)
 		return 0;
 	s->health_ms = monotonic_ms() + HEALTH_MS;
-	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	return fd < 0 ? error_errno(err, "cannot create %s", path) : close(fd);
+	return io_touch(path, err);
 }
 
 /* Returns 1 to go on, 0 when nothing more can come due, or -1. */
@@ -177,18 +173,18 @@ static int step(struct scheduler *s, struct error *err)
 
 	if (touch_health_file(s, err) < 0 || (monotonic_ms() >= s->search_ms && search(s, err) < 0))
 		return -1;
-	EACH (struct feed, feed, s->feeds) {
+	MAP_EACH (struct feed, feed, s->feeds) {
 		if (poll_feed(s, feed, err) < 0)
 			return -1;
 		ended &= feed->ended;
 	}
-	EACH (struct lane, lane, s->lanes) {
+	MAP_EACH (struct lane, lane, s->lanes) {
 		if (lane_tend(lane, err) < 0 ||
 		    lane_dispatch(lane, s->pool, POOL_SIZE / s->lanes.count + 1, err) < 0)
 			return -1;
 		ended &= !lane->outage.since_ms && !lane->bad_store.since_ms;
 	}
-	EACH (struct feed, feed, s->feeds)
+	MAP_EACH (struct feed, feed, s->feeds)
 		settle_feed(s, feed);
 	if (ended && pool_is_idle(s->pool))
 		return 0;
@@ -204,10 +200,10 @@ static int finish(struct scheduler *s, int result, struct error *err)
 
 	if (drain(s, result < 0 ? &later_err : err) < 0)
 		result = -1;
-	EACH (struct feed, feed, s->feeds)
+	MAP_EACH (struct feed, feed, s->feeds)
 		if (save_feed(s, feed, result < 0 ? &later_err : err) < 0)
 			result = -1;
-	EACH (struct lane, lane, s->lanes)
+	MAP_EACH (struct lane, lane, s->lanes)
 		incomplete |= lane->incomplete;
 	if (result == 0 && incomplete && !*s->options->stop)
 		return error_set(err, ST_REJECTED, "not every subscription has run");
@@ -226,9 +222,9 @@ int scheduler_run(const struct scheduler_options *options, struct error *err)
 		result = finish(&s, result, err);
 	}
 	pool_close(s.pool);
-	EACH (struct lane, lane, s.lanes)
+	MAP_EACH (struct lane, lane, s.lanes)
 		lane_close(lane);
-	EACH (struct feed, feed, s.feeds)
+	MAP_EACH (struct feed, feed, s.feeds)
 		feed_close(feed);
 	writer_close(s.lines);
 	arena_release(&s.arena);
