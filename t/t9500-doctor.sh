@@ -22,6 +22,7 @@ test_expect_success 'a new installation is healthy, and needs neither Kafka nor 
 	test_cmp expected out &&
 	use_engine_as_server &&
 	outcomes 1 10 | snuba-consume --storage outcomes_raw &&
+	echo "{\"a\": 1}" | snuba-consume --table things &&
 	is_healthy
 '
 
@@ -131,6 +132,22 @@ test_expect_success 'a Redis that may evict subscriptions is found' '
 test_expect_success 'a Redis that is down is found' '
 	end_server "$server_pid" &&
 	finds redis "$REDIS_PORT" redis subscriptions
+'
+
+test_expect_success 'each node of a cluster is examined' '
+	(
+		unset CLICKHOUSE_HOST CLICKHOUSE_HTTP_PORT CLICKHOUSE_USER CLICKHOUSE_PASSWORD \
+			CLICKHOUSE_DATABASE REDIS_HOST &&
+		TWO_SHARDS_HOME=$PWD/cluster &&
+		TWO_SHARDS_PORTS="$(free_port) $(free_port) $(free_port) $(free_port)" &&
+		export TWO_SHARDS_HOME TWO_SHARDS_PORTS &&
+		eval "$("$SNUBA_SOURCE/etc/examples/two-shards" start)" &&
+		snuba-migrate up --quiet &&
+		is_healthy &&
+		"$SNUBA_SOURCE/etc/examples/two-shards" stop &&
+		test_expect_code 1 snuba-doctor --json >report &&
+		test_prints "clickhouse clickhouse" jq -r "[.findings[].check] | join(\" \")" report
+	)
 '
 
 test_done

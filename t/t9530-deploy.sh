@@ -111,7 +111,7 @@ test_expect_success 'make install places them, and make uninstall takes them awa
 	test -x "$stage/p/share/snuba/deploy/entrypoint" &&
 	test -f "$stage/p/lib/systemd/system/snuba-api.service" &&
 	test -f "$stage/p/share/bash-completion/completions/snuba-query" &&
-	(cd "$SNUBA_SOURCE/etc" && find examples -type f ! -name "*.pyc" | sort) >expected &&
+	(cd "$SNUBA_SOURCE/etc" && find examples -type f ! -name two-shards | sort) >expected &&
 	(cd "$stage/p/share/snuba" && find examples -type f | sort) >actual &&
 	test_cmp expected actual &&
 	mkdir "$stage/p/bin" &&

@@ -16,10 +16,12 @@ static const struct bucket {
 	{ 0.5, "0.5" },	    { 2.5, "2.5" },	{ 10, "10" },	    { 1e300, "+Inf" },
 };
 
+enum { BUCKETS = ARRAY_SIZE(buckets) };
+
 struct series {
 	const char *labels[METRIC_LABELS];
 	double value; /* a histogram's sum */
-	uint64_t at_most[ARRAY_SIZE(buckets)];
+	uint64_t at_most[BUCKETS];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -53,7 +55,7 @@ void metric_note(struct metric *metric, const char *a, const char *b, double val
 	s = find_series(metric, a ? a : "", b ? b : "");
 	if (s)
 		s->value = metric->type == METRIC_GAUGE ? value : s->value + value;
-	for (size_t i = 0; s && metric->type == METRIC_HISTOGRAM && i < ARRAY_SIZE(buckets); i++)
+	for (size_t i = 0; s && metric->type == METRIC_HISTOGRAM && i < BUCKETS; i++)
 		s->at_most[i] += value <= buckets[i].bound;
 	pthread_mutex_unlock(&lock);
 }
@@ -89,10 +91,10 @@ static void add_series(struct buf *out, const struct metric *m, const struct ser
 		add_sample(out, m, s, "", NULL, s->value);
 		return;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(buckets); i++)
+	for (size_t i = 0; i < BUCKETS; i++)
 		add_sample(out, m, s, "_bucket", buckets[i].text, (double)s->at_most[i]);
 	add_sample(out, m, s, "_sum", NULL, s->value);
-	add_sample(out, m, s, "_count", NULL, (double)s->at_most[ARRAY_SIZE(buckets) - 1]);
+	add_sample(out, m, s, "_count", NULL, (double)s->at_most[BUCKETS - 1]);
 }
 
 static void add_heading(struct buf *out, const struct metric *m)
@@ -128,8 +130,8 @@ static void add_process(struct buf *out)
 		add_reading(out, &cpu, NULL, (double)used.tv_sec + (double)used.tv_nsec / 1e9);
 	io_read_file("/proc/self/statm", 256, &statm, &ignored);
 	rest = buf_str(&statm);
-	if (str_split(&rest, ' ', &field) && str_split(&rest, ' ', &field) &&
-	    parse_u64(field, &pages))
+	str_split(&rest, ' ', &field); /* the virtual size */
+	if (str_split(&rest, ' ', &field) && parse_u64(field, &pages))
 		add_reading(out, &memory, NULL, (double)pages * (double)sysconf(_SC_PAGESIZE));
 	buf_release(&statm);
 }

@@ -252,6 +252,31 @@ static void the_queue_can_be_left(void **state)
 	assert_int_equal(gate.nwaiting, 0);
 }
 
+static void *raise_limits(void *gate)
+{
+	while (!gate_load(gate).waiting)
+		sleep_ms(1);
+	gate_set_limits(gate, &(struct limits){ { 2, 2, 2 } });
+	return NULL;
+}
+
+static void raised_limits_let_the_queue_in(void **state)
+{
+	struct ticket tickets[3] = { 0 };
+	const struct run_options none = { 0 };
+	pthread_t thread;
+	struct gate gate;
+
+	(void)state;
+	gate_init(&gate, &(struct limits){ { 1, 1, 1 }, 1, FOREVER_MS });
+	pthread_create(&thread, NULL, raise_limits, &gate);
+	assert_int_equal(gate_enter(&gate, &tickets[0], &none, &err), 0);
+	assert_int_equal(gate_enter(&gate, &tickets[1], &none, &err), 0);
+	assert_int_equal(gate_enter(&gate, &tickets[2], &none, &err), -1);
+	assert_int_equal(gate_load(&gate).running, 2);
+	pthread_join(thread, NULL);
+}
+
 static struct gate busy_gate;
 static atomic_int inside[3], seeds, faults;
 
@@ -299,6 +324,7 @@ int main(void)
 		cmocka_unit_test(a_run_from_before_a_clear_is_not_kept),
 		cmocka_unit_test(each_limit_refuses_by_name),
 		cmocka_unit_test(the_queue_can_be_left),
+		cmocka_unit_test(raised_limits_let_the_queue_in),
 		cmocka_unit_test(no_limit_is_ever_exceeded_and_all_get_in),
 	};
 
