@@ -290,10 +290,13 @@ static struct expr *parse_sum(struct mql_parser *p)
 	struct expr *e = parse_product(p);
 	bool plus;
 
-	while ((plus = scan_accept(&p->s, '+')) || scan_accept(&p->s, '-'))
+	for (;;) {
+		scan_refuse_dashes(&p->s, false);
+		if (!(plus = scan_accept(&p->s, '+')) && !scan_accept(&p->s, '-'))
+			return e;
 		e = scan_node(&p->s, from,
 			      expr_call2(p->s.arena, plus ? "plus" : "minus", e, parse_product(p)));
-	return e;
+	}
 }
 
 struct mql *mql_parse(struct arena *arena, struct str text, bool strict, struct error *err)

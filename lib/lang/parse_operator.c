@@ -40,23 +40,12 @@ static struct found find_operator(const struct scanner *s)
 	return (struct found){ 0 };
 }
 
-/* Before a digit, "--" starts no comment.  Only SnQL's "a--1" is surely not meant as one. */
-static void refuse_dashes(struct parser *p)
-{
-	struct scanner *s = &p->s;
-
-	if (!s->strict && scan_peek(s) == '-' && scan_char(s, s->p + 1) == '-' &&
-	    (p->sql || scan_spaced(s)))
-		scan_fail(s, scan_span(s, s->p, s->p + 2), "Write \"-- 1\", or \"- -1\".",
-			  "this could be a comment or two minus signs");
-}
-
 static void take_operator(struct parser *p, struct found next)
 {
 	struct scanner *s = &p->s;
 	struct span at = scan_span(s, s->p, next.end);
 
-	refuse_dashes(p);
+	scan_refuse_dashes(s, p->sql);
 	if (next.op->strict_hint)
 		scan_allow(s, at, "this operator", next.op->strict_hint);
 	else if (s->strict && !str_is((struct str){ s->p, at.len }, next.op->text))
@@ -104,7 +93,7 @@ static struct expr *parse_operand(struct parser *p)
 		end = NULL;
 	if (!end || (s->strict && *from == 'n'))
 		return parse_term(p);
-	refuse_dashes(p);
+	scan_refuse_dashes(s, p->sql);
 	if (!scan_allow(s, scan_span(s, from, end), "this operator",
 			minus ? "Write negate(a)."
 			      : "Write not(a) = 1, or the opposite comparison.") ||

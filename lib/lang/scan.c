@@ -225,6 +225,14 @@ void scan_need_no_space(struct scanner *s)
 		scan_allow(s, scan_span(s, s->last, s->p), "white space here", NULL);
 }
 
+void scan_refuse_dashes(struct scanner *s, bool anywhere)
+{
+	if (!s->strict && scan_peek(s) == '-' && scan_char(s, s->p + 1) == '-' &&
+	    (anywhere || scan_spaced(s)))
+		scan_fail(s, scan_span(s, s->p, s->p + 2), "Write \"-- 1\", or \"- -1\".",
+			  "this could be a comment or two minus signs");
+}
+
 bool scan_enter(struct scanner *s)
 {
 	if (s->depth == EXPR_MAX_DEPTH)

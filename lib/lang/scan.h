@@ -156,6 +156,12 @@ bool scan_allow(struct scanner *s, struct span at, const char *what, const char 
 void scan_need_space(struct scanner *s);
 void scan_need_no_space(struct scanner *s);
 
+/*
+ * Before a digit, "--" starts no comment, but people may have meant one.  Fail if it is next, after
+ * white space or, if asked, anywhere.
+ */
+void scan_refuse_dashes(struct scanner *s, bool anywhere);
+
 /* Go one level deeper, unless that passes the limit.  If it returns true, decrement depth later. */
 bool scan_enter(struct scanner *s);
 
