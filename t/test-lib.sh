@@ -3,9 +3,11 @@
 # an empty directory with a home and settings of its own.  "sh t/t0000-cli.sh -v -i" shows each
 # step and stops at the first failure.
 #
-#   SNUBA_BUILD      the build to test; by default the newest under .build
-#   SNUBA_SHARED     the recorded answers of upstream; by default ../shared
-#   SNUBA_TEST_LONG  if set, the long tests run too (the prerequisite LONG)
+#   SNUBA_BUILD                 the build to test; by default the newest under .build
+#   SNUBA_SHARED                the recorded answers of upstream; by default ../shared
+#   SNUBA_TEST_LONG             if set, the long tests run too (the prerequisite LONG)
+#   SNUBA_TEST_UPSTREAM         upstream's "snuba" command, to compare with
+#   SNUBA_TEST_UPSTREAM_PYTHON  a Python that can import upstream
 
 : "${SNUBA_SOURCE:=$(cd "$(dirname "$0")/.." && pwd)}"
 # shellcheck disable=SC2012 # these names hold no odd characters

@@ -45,8 +45,8 @@ static int advance(struct parser *p)
 				  .line
 			: p->yaml.problem_mark.line + 1;
 	node_error(&at, p->err, "bad YAML: %s", p->yaml.problem);
-	if (p->yaml.context)
-		error_hint(p->err, "This was %s that starts on line %zu.", p->yaml.context,
+	if (p->yaml.context && p->yaml.context_mark.line + 1 != at.line)
+		error_hint(p->err, "It was found %s, from line %zu.", p->yaml.context,
 			   p->yaml.context_mark.line + 1);
 	return -1;
 }
