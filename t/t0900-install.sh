@@ -4,9 +4,8 @@
 test_description='the quickstart, and tools installed from the tarball with no checkout'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
-. "$SNUBA_SOURCE/t/lang/sessions.sh"
 
-SNUBA_NOW=$(date +%s)
+SNUBA_NOW=$(($(date +%s) / 60 * 60))
 export SNUBA_NOW
 
 count() {
@@ -39,7 +38,7 @@ test_expect_success 'the tarball installs into another prefix' '
 
 test_expect_success 'the installed tools run the tour of snuba(7)' '
 	examples snuba.7 tour && mkdir -p etc/examples && cp "$SNUBA_SOURCE/etc/examples/events" etc/examples &&
-	cat tour.[2-9] >tour && env PATH="$PWD/prefix/bin:/usr/bin:/bin" SNUBA_HOME="$PWD/installed" sh -e tour >out &&
+	cat tour.[1-9] >tour && env PATH="$PWD/prefix/bin:/usr/bin:/bin" SNUBA_HOME="$PWD/installed" sh -e tour >out &&
 	test "$(grep -c "python.*$(grep -c "\"platform\":\"python\"" events)" out)" -eq 2 &&
 	test_has "FROM errors_local" out && grep "500.*340" out
 '

@@ -4,7 +4,6 @@
 test_description='SQL parses into the same tree as SnQL, and runs on entities'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
-. "$SNUBA_SOURCE/t/lang/sessions.sh"
 
 format() {
 	printf '%s\n' "$1" | SNUBA_NOW=1700000000 snql-parse --format >out 2>err &&

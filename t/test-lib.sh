@@ -73,3 +73,13 @@ test_eventually() {
 		sleep 0.1
 	done
 }
+
+# examples PAGE PREFIX: write each literal block of a manual page to the file PREFIX.N.
+examples() {
+	# shellcheck disable=SC2016 # this is awk
+	awk -v prefix="$2" '
+		/^\.Ed/ { file = "" }
+		file { gsub(/\\e/, "\\"); print >file }
+		/^\.Bd -literal -offset/ { file = prefix "." ++count }
+	' "$SNUBA_SOURCE/man/$1"
+}

@@ -22,13 +22,3 @@ load_sessions() {
 		metric d 9223372036854775812 '[1,2,9]' 0 '"20":21'
 	} | snuba-consume --storage metrics_raw
 }
-
-# examples PAGE PREFIX: write each literal block of a manual page to the file PREFIX.N.
-examples() {
-	# shellcheck disable=SC2016 # this is awk
-	awk -v prefix="$2" '
-		/^\.Ed/ { file = "" }
-		file { gsub(/\\e/, "\\"); print >file }
-		/^\.Bd -literal -offset/ { file = prefix "." ++count }
-	' "$SNUBA_SOURCE/man/$1"
-}
