@@ -52,6 +52,7 @@ struct json {
 	unsigned options; /* none at the start */
 
 	/* See json_scan.h. */
+	struct str decoded;
 	const char *window;
 	size_t window_len;
 	uint64_t marks[64];

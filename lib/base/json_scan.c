@@ -185,18 +185,18 @@ const char *json_pass_rest(struct json *j, const char *p)
 
 enum { SHORT_RUN = 48 };
 
-const char *json_decode_string(struct json *j, const char *p, struct str *text)
+const char *json_decode_string(struct json *j, const char *p)
 {
 	bool escaped = false;
 	const char *after = pass_rest(j, ++p, 0, &escaped), *end = after - 1;
 	uint32_t code = 0;
 	char *copy, *to;
 
-	*text = STR("");
+	j->decoded = STR("");
 	if (j->fault)
 		return j->end;
 	if (!escaped) {
-		*text = (struct str){ p, (size_t)(end - p) };
+		j->decoded = (struct str){ p, (size_t)(end - p) };
 		return after;
 	}
 	copy = to = arena_bytes(j->arena, (size_t)(end - p) + SHORT_RUN);
@@ -220,7 +220,7 @@ const char *json_decode_string(struct json *j, const char *p, struct str *text)
 		else
 			to += utf8_encode(to, code);
 	}
-	*text = (struct str){ copy, (size_t)(to - copy) };
+	j->decoded = (struct str){ copy, (size_t)(to - copy) };
 	return after;
 }
 

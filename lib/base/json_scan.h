@@ -40,6 +40,12 @@ ALWAYS_INLINE char json_ahead(const struct json *j, const char **p)
 	return 0;
 }
 
+/* Whether this byte is next, perhaps after white space, which *p moves past. */
+ALWAYS_INLINE bool json_is_ahead(const struct json *j, const char **p, char c)
+{
+	return likely(*p < j->end && **p == c) || json_ahead(j, p) == c;
+}
+
 /* The first marked byte from p on, or the end. */
 ALWAYS_INLINE const char *json_next_mark(struct json *j, const char *p)
 {
@@ -67,21 +73,21 @@ ALWAYS_INLINE const char *json_pass_string(struct json *j, const char *p)
 	return likely(p < j->end && *p == '"') ? p + 1 : json_pass_rest(j, p);
 }
 
-/* Read a string that opens at p, and holds an escape or more than ASCII. */
-const char *json_decode_string(struct json *j, const char *p, struct str *text);
+/* Read into j->decoded a string that opens at p, and holds an escape or more than ASCII. */
+const char *json_decode_string(struct json *j, const char *p);
 
 /* Read the string that opens at p.  No leniency applies to it. */
 ALWAYS_INLINE const char *json_scan_string(struct json *j, const char *p, struct str *text)
 {
 	const char *mark = json_next_mark(j, p + 1);
-	struct str decoded;
 
 	if (likely(mark < j->end && *mark == '"')) {
 		*text = (struct str){ p + 1, (size_t)(mark - p - 1) };
 		return mark + 1;
 	}
-	p = json_decode_string(j, p, &decoded);
-	*text = decoded;
+	p = json_decode_string(j, p);
+	text->p = j->decoded.p;
+	text->len = j->decoded.len;
 	return p;
 }
 
@@ -233,13 +239,13 @@ ALWAYS_INLINE bool json_more(struct json *j, const char **p, char closer)
 /* Pass a key and its colon.  If key is not NULL, read the key too. */
 ALWAYS_INLINE const char *json_scan_key(struct json *j, const char *p, struct str *key)
 {
-	if (unlikely(json_ahead(j, &p) != '"')) {
+	if (unlikely(!json_is_ahead(j, &p, '"'))) {
 		if (key)
 			*key = STR("");
 		return json_unexpected(j, p, "expected a key in double quotes");
 	}
 	p = key ? json_scan_string(j, p, key) : json_pass_string(j, p);
-	return likely(json_ahead(j, &p) == ':') ? p + 1 : json_unexpected(j, p, "expected \":\"");
+	return likely(json_is_ahead(j, &p, ':')) ? p + 1 : json_unexpected(j, p, "expected \":\"");
 }
 
 #endif

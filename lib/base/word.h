@@ -10,6 +10,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte i
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* Tell the compiler what it cannot see, so that callers lose a test.  UBSan checks it. */
+#define assume(condition) ((condition) ? (void)0 : __builtin_unreachable())
+
 /* A word that holds this byte eight times. */
 #define WORD_OF(byte) (UINT64_C(0x0101010101010101) * (byte))
 

@@ -211,33 +211,21 @@ static int64_t floor_div(int64_t a, int64_t b)
 	return a / b - (a % b < 0);
 }
 
-bool vector_put_time(struct vector *v, struct instant t)
+bool vector_put_other_time(struct vector *v, int64_t sec, uint32_t nsec)
 {
 	unsigned precision = v->type->precision;
 	int64_t n;
 
-	if (v->kind == TYPE_DATETIME && (uint64_t)t.sec <= UINT32_MAX)
-		return vector_put_word(v, (uint64_t)t.sec);
-	if (t.sec < VECTOR_FIRST_SECOND || t.sec > VECTOR_LAST_SECOND)
+	if (sec < VECTOR_FIRST_SECOND || sec > VECTOR_LAST_SECOND)
 		return vector_refuse(v);
 	if (v->kind == TYPE_DATETIME64 &&
-	    !__builtin_mul_overflow(t.sec, word_powers_of_ten[precision], &n) &&
-	    !__builtin_add_overflow(n, t.nsec / (uint32_t)word_powers_of_ten[9 - precision], &n))
+	    !__builtin_mul_overflow(sec, word_powers_of_ten[precision], &n) &&
+	    !__builtin_add_overflow(n, nsec / (uint32_t)word_powers_of_ten[9 - precision], &n))
 		return vector_put_word(v, (uint64_t)n);
-	n = floor_div(t.sec, SECONDS_A_DAY);
+	n = floor_div(sec, SECONDS_A_DAY);
 	if (v->kind == TYPE_DATE && (v->width > sizeof(uint16_t) || (uint64_t)n <= UINT16_MAX))
 		return vector_put_word(v, (uint64_t)n);
 	return vector_refuse(v);
-}
-
-size_t varint_encode(char *out, uint64_t n)
-{
-	size_t len = 0;
-
-	for (; n >= 0x80; n >>= 7)
-		out[len++] = (char)(n | 0x80);
-	out[len++] = (char)n;
-	return len;
 }
 
 static __attribute__((noinline)) bool put_fixed_text(struct vector *v, struct str s)
@@ -250,34 +238,13 @@ static __attribute__((noinline)) bool put_fixed_text(struct vector *v, struct st
 	return vector_refuse(v);
 }
 
-ALWAYS_INLINE char *start_string(struct vector *v, size_t len)
-{
-	char *to = vector_room(v, VARINT_MAX + len);
-	size_t head;
-
-	if (unlikely(!to))
-		return NULL;
-	head = varint_encode(to, len);
-	v->data.len += head + len;
-	v->count++;
-	return to + head;
-}
-
-char *vector_start_string(struct vector *v, size_t len)
-{
-	if (likely(!v->width))
-		return start_string(v, len);
-	vector_refuse(v);
-	return NULL;
-}
-
 bool vector_put_string(struct vector *v, struct str s)
 {
 	char *to;
 
 	if (unlikely(v->width))
 		return put_fixed_text(v, s);
-	to = start_string(v, s.len);
+	to = vector_start_string(v, s.len);
 	if (likely(to))
 		word_copy(to, s);
 	return to;

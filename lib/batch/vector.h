@@ -50,15 +50,27 @@ void vector_release(struct vector *v);
 void vector_truncate(struct vector *v, size_t count);
 
 /* Record that a value did not fit, and return false. */
-bool vector_refuse(struct vector *v);
+bool vector_refuse(struct vector *v) __attribute__((cold));
 
 /* Make room, or mark the block as failed and return NULL. */
-char *vector_grow(struct vector *v, size_t room);
+char *vector_grow(struct vector *v, size_t room) __attribute__((cold));
+
+/*
+ * A block is larger than the cache, and has more columns than the processor will fetch ahead for.
+ * A store that misses holds up all that follow, so ask for the memory of later values now.
+ */
+enum { VECTOR_AHEAD = 256 };
 
 ALWAYS_INLINE char *vector_room(struct vector *v, size_t room)
 {
-	return likely(v->data.cap - v->data.len > room) ? v->data.data + v->data.len
-							: vector_grow(v, room);
+	char *to;
+
+	if (unlikely(v->data.len + room >= v->data.cap))
+		return vector_grow(v, room);
+	to = v->data.data + v->data.len;
+	assume(to);
+	__builtin_prefetch(to + VECTOR_AHEAD, 1);
+	return to;
 }
 
 /* A value of up to eight bytes, unchecked. */
@@ -92,8 +104,16 @@ ALWAYS_INLINE bool vector_put_double(struct vector *v, double x)
 		       : vector_put_float(v, x);
 }
 
+/* For vector_put_time(): all but a time that fits a DateTime. */
+bool vector_put_other_time(struct vector *v, int64_t sec, uint32_t nsec);
+
 /* For a column of dates or times.  What is finer than the column is dropped. */
-bool vector_put_time(struct vector *v, struct instant t);
+ALWAYS_INLINE bool vector_put_time(struct vector *v, struct instant t)
+{
+	return v->kind == TYPE_DATETIME && (uint64_t)t.sec <= UINT32_MAX
+		       ? vector_put_word(v, (uint64_t)t.sec)
+		       : vector_put_other_time(v, t.sec, t.nsec);
+}
 
 ALWAYS_INLINE bool vector_put_uuid(struct vector *v, struct uuid id)
 {
@@ -136,8 +156,32 @@ ALWAYS_INLINE bool vector_put_short(struct vector *v, struct str s)
 	return true;
 }
 
+/* Native's lengths and counts: write one to out, which has room, and return its size. */
+enum { VARINT_MAX = 10 };
+
+ALWAYS_INLINE size_t varint_encode(char *out, uint64_t n)
+{
+	size_t len = 0;
+
+	for (; n >= 0x80; n >>= 7)
+		out[len++] = (char)(n | 0x80);
+	out[len++] = (char)n;
+	return len;
+}
+
 /* Append a String of this length, and return where the caller must write it, or NULL. */
-char *vector_start_string(struct vector *v, size_t len);
+ALWAYS_INLINE char *vector_start_string(struct vector *v, size_t len)
+{
+	char *to = likely(!v->width) ? vector_room(v, VARINT_MAX + len) : NULL;
+	size_t head;
+
+	if (unlikely(!to))
+		return vector_refuse(v), NULL;
+	head = varint_encode(to, len);
+	v->data.len += head + len;
+	v->count++;
+	return to + head;
+}
 
 /* NULL if the vector is nullable, and else the type's zero.  It ends an array or a map. */
 void vector_put_any_default(struct vector *v);
@@ -181,9 +225,5 @@ static inline int64_t vector_days(const struct vector *v, size_t index)
 
 /* The string at this offset in the data, which moves on to the next one. */
 struct str vector_string(const struct vector *v, size_t *offset);
-
-/* Native's lengths and counts: write one to out, which has room, and return its size. */
-enum { VARINT_MAX = 10 };
-size_t varint_encode(char *out, uint64_t n);
 
 #endif

@@ -90,7 +90,7 @@ static struct pairs sorted_tags(struct ingest *in, struct value *list)
 			*v = (struct value){ value_text(in, v), .type = VALUE_STRING };
 		pairs_add(&tags, value_text(in, key), v);
 	}
-	pairs_sort_all(in, &tags);
+	pairs_sort_all(in, tags);
 	return tags;
 }
 
@@ -174,7 +174,7 @@ static void put_contexts(struct ingest *in, struct value *m)
 		    !str_is(contexts.items[i].key, "replay"))
 			expect(in, contexts.items[i].value, IS_OBJECT | IS_NULL,
 			       "[2].data.contexts.*");
-	pairs_sort(in, &contexts);
+	contexts = pairs_sort(in, contexts);
 	for (size_t i = 0; i < contexts.count; i++) {
 		struct str name = contexts.items[i].key;
 		struct pairs members;

@@ -70,18 +70,18 @@ static struct pairs put_tags(struct ingest *in, struct value *list)
 
 	if (key_types & IS_STRING && key_types != IS_STRING)
 		reject(in, list, "some keys of the tags are strings, and some are not");
-	pairs_sort(in, &tags);
+	tags = pairs_sort(in, tags);
 	for (size_t i = 0; i < tags.count; i++) {
 		if (!tag_is_stored(tags.items[i].value))
 			continue;
 		put_string(in, in->out[TAGS_KEY].items, tags.items[i].key);
-		put_text(in, in->out[TAGS_VALUE].items, tags.items[i].value);
+		put_string(in, in->out[TAGS_VALUE].items, value_text(in, tags.items[i].value));
 	}
 	return tags;
 }
 
-static void put_either(struct ingest *in, size_t column, put_fn *put, struct value *v,
-		       struct value *other)
+ALWAYS_INLINE void put_either(struct ingest *in, size_t column, put_fn *put, struct value *v,
+			      struct value *other)
 {
 	if (v || other)
 		put(in, &in->out[column], v ? v : other);
@@ -116,9 +116,15 @@ void put_event_context(struct ingest *in, struct str name, struct pairs members)
 
 int64_t event_microseconds(struct ingest *in, const struct value *v)
 {
-	double seconds = value_double(v);
+	double seconds;
 	int64_t whole;
 
+	/* Until 2106 a double is within a quarter of a microsecond, so it rounds to these digits.
+	 */
+	if (likely(value_is(v, IS_NUMBER) && v->scale <= 6 && *v->text.p != '-' &&
+		   v->digits >> 32 < word_powers_of_ten[v->scale]))
+		return (int64_t)(v->digits * word_powers_of_ten[6 - v->scale]);
+	seconds = value_double(v);
 	if (!(fabs(seconds) < 253402300800.0)) { /* the year 10000 */
 		reject(in, v, "a time is out of range: it must be in seconds since 1970");
 		return 0;

@@ -50,12 +50,20 @@ bool put_fields(struct ingest *in, unsigned shape, unsigned variant, struct valu
 
 	for (size_t left = layout->nrules[list]; left; left--, rule++) {
 		struct value *v = &record[rule->slot];
-		struct vector *to = nested ? out[rule->column].items : &out[rule->column];
+		enum action action = rule->actions[v->type];
+		struct vector *to;
 
-		if (v->type == rule->direct && v->type == VALUE_STRING)
+		if (action == PASS)
+			continue;
+		to = nested ? out[rule->column].items : &out[rule->column];
+		if (action == PUT_STRING)
 			put_string(in, to, v->text);
-		else if (v->type == rule->direct && v->digits < to->limit)
+		else if (action == PUT_UINT && likely(v->digits < to->limit))
 			vector_put_word(to, v->digits);
+		else if (action == CALL_PUT)
+			rule->put(in, to, v);
+		else if (action == PUT_DEFAULT)
+			vector_put_default(to);
 		else
 			apply(in, rule, to, v);
 	}

@@ -4,7 +4,7 @@ struct pairs pairs_new(struct ingest *in, size_t room)
 {
 	struct pair *items = room ? scratch(in, room, sizeof(*items)) : NULL;
 
-	return (struct pairs){ items, 0, items ? room : 0 };
+	return (struct pairs){ items, 0, items ? (uint32_t)room : 0 };
 }
 
 struct pairs pairs_of(struct ingest *in, struct value *object, size_t more)
@@ -39,39 +39,48 @@ static inline bool pair_before(const void *x, const void *y)
 	return same_key(a, b) ? str_cmp(a->value->text, b->value->text) < 0 : key_before(a, b);
 }
 
-void pairs_sort(struct ingest *in, struct pairs *pairs)
+struct pairs pairs_sort(struct ingest *in, struct pairs pairs)
 {
-	struct pair *items = pairs->items;
-	size_t kept = 0;
+	struct pair *kept = pairs.items;
 
-	sort_items(in, items, pairs->count, sizeof(*items), key_before);
-	for (size_t i = 0; i < pairs->count; i++)
-		if (i + 1 == pairs->count || !same_key(&items[i], &items[i + 1]))
-			items[kept++] = items[i];
-	pairs->count = kept;
+	if (pairs.count < 2)
+		return pairs;
+	sort_items(in, pairs.items, pairs.count, sizeof(*kept), key_before);
+	for (const struct pair *next = kept + 1; next < pairs.items + pairs.count; next++) {
+		kept += !same_key(kept, next);
+		if (unlikely(kept != next))
+			*kept = *next;
+	}
+	pairs.count = (uint32_t)(kept + 1 - pairs.items);
+	return pairs;
 }
 
-void pairs_sort_all(struct ingest *in, struct pairs *pairs)
+void pairs_sort_all(struct ingest *in, struct pairs pairs)
 {
-	sort_items(in, pairs->items, pairs->count, sizeof(*pairs->items), pair_before);
+	sort_items(in, pairs.items, pairs.count, sizeof(*pairs.items), pair_before);
 }
 
 struct pairs pairs_sorted(struct ingest *in, struct value *object)
 {
-	struct pairs pairs = pairs_of(in, object, 0);
-
-	pairs_sort(in, &pairs);
-	return pairs;
+	return pairs_sort(in, pairs_of(in, object, 0));
 }
 
+/* A key is compared with those before it only if one of them has the same bit of a word. */
 static bool may_repeat(struct pairs pairs)
 {
+	uint64_t seen = 0;
+
 	if (pairs.count > 24)
 		return true;
-	for (size_t i = 1; i < pairs.count; i++)
-		for (size_t k = 0; k < i; k++)
-			if (same_key(&pairs.items[i], &pairs.items[k]))
+	for (size_t i = 0; i < pairs.count; i++) {
+		const struct pair *pair = &pairs.items[i];
+		uint64_t bit = UINT64_C(1) << (key_hash(pair->prefix, pair->key.len) >> 10);
+
+		for (size_t k = 0; seen & bit && k < i; k++)
+			if (same_key(pair, &pairs.items[k]))
 				return true;
+		seen |= bit;
+	}
 	return false;
 }
 
@@ -93,9 +102,9 @@ static struct pair *search(struct pairs sorted, const struct pair *wanted)
 struct pairs pairs_in_order(struct ingest *in, struct value *object)
 {
 	struct pairs pairs = pairs_of(in, object, 0), sorted;
-	size_t kept = 0;
+	uint32_t kept = 0;
 
-	if (!may_repeat(pairs))
+	if (likely(!may_repeat(pairs)))
 		return pairs;
 	sorted = pairs_sorted(in, object);
 	for (size_t i = 0; i < pairs.count && sorted.count; i++) {

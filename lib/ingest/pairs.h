@@ -13,12 +13,12 @@ struct pair {
 /* In the message's scratch memory.  If that runs out, there is no room, and nothing is added. */
 struct pairs {
 	struct pair *items;
-	size_t count, room;
+	uint32_t count, room; /* so that the whole travels in two registers */
 };
 
 struct pairs pairs_new(struct ingest *in, size_t room);
 
-static inline void pairs_add(struct pairs *pairs, struct str key, struct value *value)
+ALWAYS_INLINE void pairs_add(struct pairs *pairs, struct str key, struct value *value)
 {
 	struct pair *pair;
 
@@ -35,11 +35,11 @@ static inline void pairs_add(struct pairs *pairs, struct str key, struct value *
 /* An object's members as they came, with room for some more.  Any other value has none. */
 struct pairs pairs_of(struct ingest *in, struct value *object, size_t more);
 
-/* Sort by key, and keep only the last value of each. */
-void pairs_sort(struct ingest *in, struct pairs *pairs);
+/* Sort by key, in place, and return the last value of each. */
+struct pairs pairs_sort(struct ingest *in, struct pairs pairs) __attribute__((warn_unused_result));
 
 /* Sort by key, then by the values' text, and keep all. */
-void pairs_sort_all(struct ingest *in, struct pairs *pairs);
+void pairs_sort_all(struct ingest *in, struct pairs pairs);
 
 /* An object's members, sorted. */
 struct pairs pairs_sorted(struct ingest *in, struct value *object);

@@ -110,23 +110,29 @@ static bool fits_decimal(const struct type *type, struct str text)
 	return any && whole <= precision - scale && last <= scale;
 }
 
-static bool put_elements(struct ingest *in, struct vector *to, struct value *v)
+static __attribute__((noinline)) void put_members(struct ingest *in, struct vector *to,
+						  struct value *v)
+{
+	struct pairs members = pairs_in_order(in, v);
+
+	for (size_t i = 0; i < members.count; i++) {
+		struct value key = { members.items[i].key, .type = VALUE_STRING };
+
+		put_value(in, to->items, &key);
+		put_value(in, to->values, members.items[i].value);
+	}
+}
+
+static __attribute__((noinline)) bool put_elements(struct ingest *in, struct vector *to,
+						   struct value *v)
 {
 	if (v->type != (to->kind == TYPE_MAP ? VALUE_OBJECT : VALUE_ARRAY))
-		return false;
-	if (to->kind == TYPE_MAP) {
-		struct pairs members = pairs_in_order(in, v);
-
-		for (size_t i = 0; i < members.count; i++) {
-			struct value key = { members.items[i].key, .type = VALUE_STRING };
-
-			put_value(in, to->items, &key);
-			put_value(in, to->values, members.items[i].value);
-		}
-	} else {
+		return reject_misfit(in, to, v);
+	if (to->kind == TYPE_MAP)
+		put_members(in, to, v);
+	else
 		EACH (item, in, v)
 			put_value(in, to->items, item);
-	}
 	vector_put_default(to);
 	return true;
 }
@@ -190,23 +196,27 @@ static bool holds_times(const struct vector *v)
 }
 
 /* The usual pairs of column and value come first, and the rest is left to convert(). */
-bool put_converted(struct ingest *in, struct vector *to, struct value *v)
+static __attribute__((noinline)) bool put_scalar(struct ingest *in, struct vector *to,
+						 struct value *v)
 {
 	bool is_string = v->type == VALUE_STRING, fits;
 	struct instant t;
 	struct uuid id;
 
-	if (value_is(v, IS_NOTHING))
-		return put_nothing(in, to, v);
 	if (to->kind == TYPE_UUID && is_string)
 		fits = parse_uuid(v->text, &id) && vector_put_uuid(to, id);
-	else if (to->items != to)
-		fits = put_elements(in, to, v);
 	else if (is_string && holds_times(to) && parse_time(v->text, &t))
 		fits = vector_put_time(to, t);
 	else
 		fits = convert(to, v);
 	return fits || reject_misfit(in, to, v);
+}
+
+bool put_converted(struct ingest *in, struct vector *to, struct value *v)
+{
+	if (value_is(v, IS_NOTHING))
+		return put_nothing(in, to, v);
+	return to->items != to ? put_elements(in, to, v) : put_scalar(in, to, v);
 }
 
 bool put_nothing(struct ingest *in, struct vector *to, struct value *v)

@@ -9,8 +9,8 @@ enum { MAX_RETENTION_DAYS = 3650 };
 /* As vector_put_string(), but quicker for most strings of the payload. */
 ALWAYS_INLINE bool put_string(struct ingest *in, struct vector *to, struct str s)
 {
-	if (likely((s.len < VECTOR_SHORT) & ((uintptr_t)s.p - in->roomy < in->roomy_len) &
-		   !to->width))
+	if (likely(s.len < VECTOR_SHORT) && likely((uintptr_t)s.p - in->roomy < in->roomy_len) &&
+	    likely(!to->width))
 		return vector_put_short(to, s);
 	return vector_put_string(to, s);
 }

@@ -55,7 +55,7 @@ static bool put_stats(struct ingest *in, struct vector *to, struct value *v)
 	struct value no = { STR("false"), .type = VALUE_BOOL },
 		     null = { STR("null"), .type = VALUE_NULL };
 	struct pairs stats = pairs_of(in, v, 4);
-	size_t kept = 0;
+	uint32_t kept = 0;
 
 	if (!pairs_get(stats, "clickhouse_table"))
 		pairs_add(&stats, STR("clickhouse_table"), &empty);
@@ -65,7 +65,7 @@ static bool put_stats(struct ingest *in, struct vector *to, struct value *v)
 		pairs_add(&stats, STR("final"), &no);
 	if (!pairs_get(stats, "sample"))
 		pairs_add(&stats, STR("sample"), &null);
-	pairs_sort(in, &stats);
+	stats = pairs_sort(in, stats);
 	for (size_t i = 0; i < stats.count; i++)
 		if (stats.items[i].value->type != VALUE_NULL ||
 		    !is_left_out_when_null(stats.items[i].key))

@@ -32,31 +32,41 @@ void reader_reset(struct reader *r)
 		r->arena_room = r->arena.room;
 	}
 	r->free = r->pool;
-	r->room = r->taken = POOL_VALUES;
+	r->limit = r->pool + POOL_VALUES;
+	r->taken = POOL_VALUES;
 	r->json.fault = NULL;
 }
 
-static bool add_room(struct reader *r, const char *p, size_t count)
+static __attribute__((cold, noinline)) struct value *take_more(struct reader *r, const char *p,
+							       size_t count)
 {
-	r->room = 0;
-	count += MORE_VALUES;
-	r->taken += count;
-	if (r->taken > READ_MAX_VALUES)
+	struct value *values;
+
+	r->taken += count + MORE_VALUES;
+	r->limit = r->free;
+	if (r->taken > READ_MAX_VALUES) {
 		json_fault(&r->json, p, "the message holds more than a million values to store");
-	else if (!(r->free = arena_bytes(&r->arena, count * sizeof(*r->free))))
+		return NULL;
+	}
+	values = arena_bytes(&r->arena, (count + MORE_VALUES) * sizeof(*values));
+	if (!values) {
 		json_fault(&r->json, p, json_no_memory);
-	else
-		r->room = count;
-	return r->room;
+		return NULL;
+	}
+	r->free = values + count;
+	r->limit = r->free + MORE_VALUES;
+	return values;
 }
 
 ALWAYS_INLINE struct value *take(struct reader *r, const char *p, size_t count)
 {
-	if (unlikely(r->room < count) && !add_room(r, p, count))
-		return NULL;
-	r->room -= count;
+	struct value *values = r->free;
+
+	if (unlikely((uintptr_t)values + count * sizeof(*values) > (uintptr_t)r->limit))
+		return take_more(r, p, count);
+	assume(values);
 	r->free += count;
-	return r->free - count;
+	return values;
 }
 
 ALWAYS_INLINE struct value *take_record(struct reader *r, const char *p,
@@ -140,8 +150,8 @@ static const char *read_tree(struct reader *r, const char *p, unsigned levels, s
 	return end_container(v, p);
 }
 
-static const char *read_records(struct reader *r, const char *p, const struct layout *layout,
-				struct value *v)
+static __attribute__((noinline)) const char *
+read_records(struct reader *r, const char *p, const struct layout *layout, struct value *v)
 {
 	struct json *j = &r->json;
 	struct value **link = &v->first;
@@ -231,13 +241,16 @@ static __attribute__((noinline)) const char *learn_key(struct json *j, const cha
 	return p;
 }
 
-static __attribute__((noinline)) const char *
-read_members(struct reader *r, const char *p, const struct place *place, struct value *record)
+static __attribute__((noinline)) const char *read_members(struct reader *r, const char *p,
+							  const struct place *place,
+							  struct value *record,
+							  struct value *object)
 {
 	struct json *j = &r->json;
 
+	start_container(object, p, false);
 	if (!json_enter(j, &p, '}'))
-		return p;
+		return end_container(object, p);
 	for (struct guess *g = place->guesses, *then;; g = then) {
 		const char *from = p;
 		const struct key *key;
@@ -248,7 +261,7 @@ read_members(struct reader *r, const char *p, const struct place *place, struct 
 		else if (g == place->guesses || json_more(j, &p, '}'))
 			p = learn_key(j, from, p, place, g);
 		else
-			return p;
+			return end_container(object, p);
 		key = g->key;
 		then = g->then;
 		v = key ? &record[key->slot] : NULL;
@@ -261,19 +274,21 @@ read_members(struct reader *r, const char *p, const struct place *place, struct 
 	}
 }
 
-static const char *read_elements(struct reader *r, const char *p, const struct place *place,
-				 struct value *record)
+static __attribute__((noinline)) const char *read_elements(struct reader *r, const char *p,
+							   const struct place *place,
+							   struct value *record, struct value *v)
 {
 	struct json *j = &r->json;
 	size_t index = 0;
 
+	start_container(v, p, false);
 	for (bool more = json_enter(j, &p, ']'); more; more = json_more(j, &p, ']')) {
 		const struct place *child = find_index(place, index++);
 
 		p = child ? read_value(r, p, child, record, 0, &record[child->slot])
 			  : json_pass_value(j, p);
 	}
-	return p;
+	return end_container(v, p);
 }
 
 /* Fill the slots of the fields inside a container that was read whole. */
@@ -303,26 +318,40 @@ static void bind(struct reader *r, const struct place *place, struct value *reco
 	}
 }
 
-static const char *read_container(struct reader *r, const char *p, const struct place *place,
-				  struct value *record, struct value *v)
+ALWAYS_INLINE const char *read_inside(struct reader *r, const char *p, const struct place *place,
+				      struct value *record, struct value *v)
+{
+	if (*p == '[' && place->each)
+		return read_records(r, p, place->each, v);
+	if (*p == '{' && !place->open && place->keys)
+		return read_members(r, p, place, record, v);
+	if (*p == '[' && !place->open && place->has_indexes)
+		return read_elements(r, p, place, record, v);
+	return read_tree(r, p, place->open, v);
+}
+
+static __attribute__((noinline)) const char *read_and_bind(struct reader *r, const char *p,
+							   const struct place *place,
+							   struct value *record, struct value *v)
 {
 	unsigned options = r->json.options;
 
 	if (place->checked)
 		r->json.options = (options & ~LENIENCIES) | JSON_CHECK_RANGE;
-	if (*p == '[' && place->each) {
-		p = read_records(r, p, place->each, v);
-	} else if (!place->open && (*p == '{' ? place->keys != NULL : place->has_indexes)) {
-		start_container(v, p, false);
-		p = end_container(v, *p == '{' ? read_members(r, p, place, record)
-					       : read_elements(r, p, place, record));
-	} else {
-		p = read_tree(r, p, place->open, v);
-	}
+	p = read_inside(r, p, place, record, v);
 	if (v->open && place->child && !r->json.fault)
 		bind(r, place, record, v);
 	r->json.options = options;
 	return p;
+}
+
+/* Most places leave nothing to do afterwards, and then this is only a jump. */
+static const char *read_container(struct reader *r, const char *p, const struct place *place,
+				  struct value *record, struct value *v)
+{
+	if (unlikely(place->checked || ((place->open || place->each) && place->child)))
+		return read_and_bind(r, p, place, record, v);
+	return read_inside(r, p, place, record, v);
 }
 
 static void read_document(struct reader *r, struct str text, const struct place *place,

@@ -20,8 +20,8 @@ struct reader {
 	const struct dialect *dialect;
 	struct arena arena; /* for one message */
 	size_t arena_room; /* when nothing is taken from it */
-	struct value *pool, *free; /* the pool serves first, and then the arena */
-	size_t room, taken;
+	struct value *pool, *free, *limit; /* the pool serves first, and then the arena */
+	size_t taken;
 };
 
 int reader_init(struct reader *r, const struct dialect *dialect, struct error *err);

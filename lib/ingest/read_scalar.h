@@ -7,22 +7,23 @@
 #include "ingest/value.h"
 
 /* Sort out a number that has a sign, an exponent or many digits. */
-static void classify(struct json *j, struct value *v, struct json_digits d)
+static __attribute__((noinline)) void classify(struct json *j, struct value *v, size_t count,
+					       bool fraction, bool exponent)
 {
-	bool negative = *v->text.p == '-', fits = d.count <= 19;
+	bool negative = *v->text.p == '-', fits = count <= 19;
 	double unused;
 
-	if (!fits && !d.scale && !d.exponent)
+	if (!fits && !fraction && !exponent)
 		fits = parse_u64(str_after(v->text, negative), &v->digits);
-	if (!fits || d.exponent)
+	if (!fits || exponent)
 		v->scale = NO_SCALE;
-	if (d.scale || d.exponent)
+	if (fraction || exponent)
 		v->type = VALUE_FLOAT;
 	else if (!fits || (negative && v->digits > (uint64_t)INT64_MAX + 1))
 		v->type = VALUE_HUGE;
 	else
 		v->type = negative ? VALUE_NEGATIVE : VALUE_UINT;
-	if ((d.exponent || d.count > 300) && !parse_double(v->text, &unused))
+	if ((exponent || count > 300) && !parse_double(v->text, &unused))
 		json_fault(j, v->text.p, "a number is out of range");
 }
 
@@ -49,7 +50,7 @@ ALWAYS_INLINE const char *read_number(struct json *j, const char *from, struct v
 	v->scale = (uint8_t)d.scale;
 	v->type = d.scale ? VALUE_FLOAT : VALUE_UINT;
 	if (unlikely(*from == '-' || d.exponent || d.count > 19))
-		classify(j, v, d);
+		classify(j, v, d.count, d.scale, d.exponent);
 	return p;
 }
 

@@ -113,17 +113,41 @@ struct uuid uuid_of_message(const struct message *message)
 			      hash.low64 >> 2 | UINT64_C(1) << 63 };
 }
 
+/* As inet_pton(): four numbers up to 255, with no leading zeros. */
+static bool parse_ipv4(struct str text, struct address *a)
+{
+	const char *p = text.p, *end = p + text.len;
+	uint32_t all = 0;
+
+	for (int part = 0; part < 4; part++) {
+		unsigned n;
+
+		if ((part && (p == end || *p++ != '.')) || p == end || !ascii_is_digit(*p))
+			return false;
+		for (n = (unsigned)(*p++ - '0'); n && p < end && ascii_is_digit(*p); p++)
+			if ((n = 10 * n + (unsigned)(*p - '0')) > UINT8_MAX)
+				return false;
+		all |= n << 8 * part;
+	}
+	*a = (struct address){ .bytes = { [10] = 0xff, 0xff }, .is_v4 = true };
+	memcpy(a->bytes + 12, &all, sizeof(all));
+	return p == end;
+}
+
 bool parse_address(struct str text, struct address *a)
 {
 	char copy[INET6_ADDRSTRLEN];
 
-	if (!text.len || text.len >= sizeof(copy) || memchr(text.p, '\0', text.len))
+	if (!text.len || text.len >= sizeof(copy))
+		return false;
+	if (parse_ipv4(text, a))
+		return true;
+	if (memchr(text.p, '\0', text.len))
 		return false;
 	memcpy(copy, text.p, text.len);
 	copy[text.len] = '\0';
-	*a = (struct address){ .bytes = { [10] = 0xff, 0xff } };
-	a->is_v4 = inet_pton(AF_INET, copy, a->bytes + 12) == 1;
-	return a->is_v4 || inet_pton(AF_INET6, copy, a->bytes) == 1;
+	a->is_v4 = false;
+	return inet_pton(AF_INET6, copy, a->bytes) == 1;
 }
 
 struct str address_text(const struct address *a, char text[ADDRESS_TEXT_SIZE])

@@ -166,17 +166,36 @@ static bool add_place(struct ingest *in, struct layout *layout, size_t i)
 	return !in->arena.failed;
 }
 
-static unsigned direct_type(const struct field *field, const struct type *type, bool nested)
+/* For a value of this type.  The column's type is NULL if the rule has no column. */
+static enum action action_of(const struct rule *rule, const struct type *column,
+			     enum value_type type)
 {
-	unsigned types = field->types ? field->types : IS_ANYTHING;
+	if (!(rule->types >> type & 1) || (rule->items && (IS_ARRAY | IS_OBJECT) >> type & 1))
+		return APPLY_RULE;
+	if (!column)
+		return PASS;
+	if (IS_NOTHING >> type & 1 && !rule->always)
+		return rule->fallback ? APPLY_RULE : PUT_DEFAULT;
+	if (type == VALUE_STRING && column->kind == TYPE_STRING &&
+	    (!rule->put || rule->put == put_text))
+		return PUT_STRING;
+	if (rule->put)
+		return CALL_PUT;
+	return type == VALUE_UINT || (type == VALUE_BOOL &&
+				      (column->kind == TYPE_UINT || column->kind == TYPE_BOOL))
+		       ? PUT_UINT
+		       : APPLY_RULE;
+}
 
-	type = type_base(type);
-	if (nested && type->kind == TYPE_ARRAY)
-		type = type_base(type->args[0]);
-	if (type->kind == TYPE_STRING && types & IS_STRING &&
-	    (!field->put || field->put == put_text))
-		return VALUE_STRING;
-	return type->kind == TYPE_UINT && types & IS_UINT && !field->put ? VALUE_UINT : VALUE_TYPES;
+static void choose_actions(const struct ingest *in, struct rule *rule, bool nested)
+{
+	const struct type *column =
+		rule->has_column ? type_base(in->columns[rule->column]->type) : NULL;
+
+	if (column && nested && column->kind == TYPE_ARRAY)
+		column = type_base(column->args[0]);
+	for (enum value_type type = 0; type < VALUE_TYPES; type++)
+		rule->actions[type] = (uint8_t)action_of(rule, column, type);
 }
 
 static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct error *err)
@@ -187,7 +206,6 @@ static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct e
 		.slot = place ? place->slot : i,
 		.types = field->types ? field->types : IS_ANYTHING,
 		.items = field->items,
-		.direct = VALUE_TYPES,
 		.put = field->put,
 		.has_column = field->column,
 		.always = field->always,
@@ -199,12 +217,10 @@ static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct e
 		return 0;
 	if (field->column && ingest_add_column(in, field->column, &rule.column, err) < 0)
 		return -1;
-	if (field->column)
-		rule.direct =
-			direct_type(field, in->columns[rule.column]->type, layout->shape->nested);
 	if (field->fallback &&
 	    !(rule.fallback = read_constant(&in->arena, str_from(field->fallback), err)))
 		return -1;
+	choose_actions(in, &rule, layout->shape->nested);
 	for (unsigned list = 0; list <= MAX_VARIANTS; list++) {
 		struct rule *slot;
 

@@ -91,10 +91,13 @@ struct place {
 	const char *alias;
 };
 
+/* What a rule does with a value of some type.  All but the first are shortcuts of it. */
+enum action { APPLY_RULE, PASS, PUT_STRING, PUT_UINT, PUT_DEFAULT, CALL_PUT };
+
 struct rule {
 	size_t slot, column;
 	unsigned types, items;
-	unsigned direct; /* the type that needs no check and no conversion, if there is one */
+	uint8_t actions[VALUE_TYPES];
 	put_fn *put;
 	bool has_column, always;
 	bool empty_array_ok; /* in place of an object, as PHP writes an empty one */

@@ -6,7 +6,6 @@
 #include "base/json_write.h"
 #include "base/number.h"
 #include "base/utf8.h"
-#include "ingest/put.h"
 
 static bool is_python(const struct ingest *in)
 {
@@ -79,7 +78,7 @@ static void add_rust_double(struct buf *out, double x)
 }
 
 /* Python's integers have no limit and no negative zero; Rust reads such ones as doubles. */
-static void add_number(struct ingest *in, const struct value *v)
+static __attribute__((noinline)) void add_number(struct ingest *in, const struct value *v)
 {
 	bool minus_zero = v->type == VALUE_NEGATIVE && !v->digits;
 
@@ -94,7 +93,7 @@ static void add_number(struct ingest *in, const struct value *v)
 		add_rust_double(&in->text, value_double(v));
 }
 
-static void add_ascii_string(struct buf *out, struct str s)
+static __attribute__((noinline)) void add_ascii_string(struct buf *out, struct str s)
 {
 	struct buf quoted = BUF_INIT;
 	uint32_t code;
@@ -114,7 +113,7 @@ static void add_ascii_string(struct buf *out, struct str s)
 	buf_release(&quoted);
 }
 
-static void add_string(struct ingest *in, struct str s)
+ALWAYS_INLINE void add_string(struct ingest *in, struct str s)
 {
 	struct str payload = in->message->payload;
 
@@ -126,32 +125,38 @@ static void add_string(struct ingest *in, struct str s)
 		json_quote(&in->text, s);
 }
 
-static void add_sign(struct ingest *in, char sign)
+ALWAYS_INLINE void add_sign(struct ingest *in, char sign)
 {
 	buf_addc(&in->text, sign);
 	if (is_python(in))
 		buf_addc(&in->text, ' ');
 }
 
-static void add_json(struct ingest *in, struct value *v)
+static void add_array(struct ingest *in, struct value *v);
+
+ALWAYS_INLINE void add_json(struct ingest *in, struct value *v)
 {
-	if (v->type == VALUE_STRING) {
+	if (v->type == VALUE_STRING)
 		add_string(in, v->text);
-	} else if (value_is(v, IS_NUMBER)) {
-		add_number(in, v);
-	} else if (v->type == VALUE_OBJECT) {
-		text_add_object(in, is_python(in) ? pairs_in_order(in, v) : pairs_sorted(in, v));
-	} else if (v->type == VALUE_ARRAY) {
-		buf_addc(&in->text, '[');
-		EACH (item, in, v) {
-			add_json(in, item);
-			if (item->next)
-				add_sign(in, ',');
-		}
-		buf_addc(&in->text, ']');
-	} else {
+	else if (value_is(v, IS_NOTHING | IS_BOOL | IS_UINT))
 		add_short(in, v->text);
+	else if (value_is(v, IS_NUMBER))
+		add_number(in, v);
+	else if (v->type == VALUE_OBJECT)
+		text_add_object(in, is_python(in) ? pairs_in_order(in, v) : pairs_sorted(in, v));
+	else
+		add_array(in, v);
+}
+
+static void add_array(struct ingest *in, struct value *v)
+{
+	buf_addc(&in->text, '[');
+	EACH (item, in, v) {
+		add_json(in, item);
+		if (item->next)
+			add_sign(in, ',');
 	}
+	buf_addc(&in->text, ']');
 }
 
 void text_add_object(struct ingest *in, struct pairs members)
@@ -167,11 +172,6 @@ void text_add_object(struct ingest *in, struct pairs members)
 	buf_addc(&in->text, '}');
 }
 
-static struct str capitalized(const struct value *boolean)
-{
-	return boolean->digits ? STR("True") : STR("False");
-}
-
 struct str value_respelled(struct ingest *in, struct value *v)
 {
 	struct str copy;
@@ -179,7 +179,7 @@ struct str value_respelled(struct ingest *in, struct value *v)
 	if (value_is(v, IS_NOTHING))
 		return STR("");
 	if (v->type == VALUE_BOOL)
-		return is_python(in) ? capitalized(v) : v->text;
+		return is_python(in) ? value_capitalized(v) : v->text;
 	if (is_spelled_shortest(v))
 		return v->text;
 	if (v->type == VALUE_FLOAT && !isfinite(value_double(v)))
@@ -190,20 +190,4 @@ struct str value_respelled(struct ingest *in, struct value *v)
 	add_json(in, v);
 	copy = arena_str(&in->reader.arena, buf_str(&in->text));
 	return copy.p ? copy : STR("");
-}
-
-void put_context(struct ingest *in, struct vector *keys, struct str context, struct str key,
-		 struct value *v)
-{
-	char *to;
-
-	if (!count_repeat(in, context.len))
-		return;
-	to = vector_start_string(keys[0].items, context.len + 1 + key.len);
-	if (to) {
-		word_copy(to, context);
-		to[context.len] = '.';
-		word_copy(to + context.len + 1, key);
-	}
-	put_string(in, keys[1].items, v->type == VALUE_BOOL ? capitalized(v) : value_text(in, v));
 }

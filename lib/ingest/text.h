@@ -6,6 +6,7 @@
 #define INGEST_TEXT_H
 
 #include "ingest/pairs.h"
+#include "ingest/put.h"
 
 struct str value_respelled(struct ingest *in, struct value *v);
 
@@ -21,8 +22,27 @@ static inline struct str value_text(struct ingest *in, struct value *v)
 /* Append members to in->text as a JSON object. */
 void text_add_object(struct ingest *in, struct pairs members);
 
+static inline struct str value_capitalized(const struct value *boolean)
+{
+	return boolean->digits ? STR("True") : STR("False");
+}
+
 /* Add "CONTEXT.KEY" to one array column, and the value's text to the next in in->out. */
-void put_context(struct ingest *in, struct vector *keys, struct str context, struct str key,
-		 struct value *v);
+ALWAYS_INLINE void put_context(struct ingest *in, struct vector *keys, struct str context,
+			       struct str key, struct value *v)
+{
+	char *to;
+
+	if (!count_repeat(in, context.len))
+		return;
+	to = vector_start_string(keys[0].items, context.len + 1 + key.len);
+	if (to) {
+		word_copy(to, context);
+		to[context.len] = '.';
+		word_copy(to + context.len + 1, key);
+	}
+	put_string(in, keys[1].items,
+		   v->type == VALUE_BOOL ? value_capitalized(v) : value_text(in, v));
+}
 
 #endif

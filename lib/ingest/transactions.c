@@ -292,7 +292,7 @@ static void put_one_context(struct ingest *in, struct str name, struct value *ob
 			    struct value *thread)
 {
 	struct pairs members = pairs_in_order(in, object);
-	size_t kept = 0;
+	uint32_t kept = 0;
 
 	if (!thread->type || !str_is(name, "trace"))
 		thread = NULL;

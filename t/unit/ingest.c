@@ -1,10 +1,12 @@
 #include "ingest_laws.h"
 
+#include <arpa/inet.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "base/number.h"
 #include "ingest/accepted.h"
+#include "ingest/event.h"
 #include "ingest/scalar.h"
 #include "ingest/text.h"
 #include "stream/envelope.h"
@@ -223,6 +225,50 @@ static void both_ways_to_read_hexadecimal_agree_on_every_byte(void **state)
 	}
 }
 
+static void an_ipv4_address_is_read_as_by_the_c_library(void **state)
+{
+	static const char *const parts[] = { "0",  "7",	 "10",	 "199", "255", "256",
+					     "00", "01", "1000", "",	"1.",  "x" };
+	uint64_t seed = 1;
+
+	(void)state;
+	for (int i = 0; i < 20000; i++) {
+		const char *part[4];
+		unsigned char bytes[4];
+		struct address a;
+		char text[32];
+		bool valid;
+
+		for (int k = 0; k < 4; k++)
+			part[k] = parts[dice(&seed) % ARRAY_SIZE(parts)];
+		snprintf(text, sizeof(text), "%s.%s.%s%s%s", part[0], part[1], part[2],
+			 i % 8 ? "." : "", part[3]);
+		valid = inet_pton(AF_INET, text, bytes) == 1;
+		assert_int_equal(parse_address(str_from(text), &a), valid);
+		if (valid)
+			assert_true(a.is_v4 && !memcmp(a.bytes + 12, bytes, sizeof(bytes)));
+	}
+}
+
+static void microseconds_are_those_of_the_nearest_double(void **state)
+{
+	uint64_t seed = 1;
+
+	(void)state;
+	for (int i = 0; i < 20000; i++) {
+		uint64_t whole = dice(&seed) % (UINT64_C(1) << 34);
+		int scale = 1 + i % 8;
+		const char *text =
+			arena_printf(&arena, "%ju.%0*ju", (uintmax_t)whole, scale,
+				     (uintmax_t)(dice(&seed) % word_powers_of_ten[scale]));
+		double fraction = strtod(text, NULL) - (double)whole;
+
+		assert_int_equal(
+			event_microseconds(NULL, read_constant(&arena, str_from(text), &err)),
+			(int64_t)whole * 1000000 + llrint(fraction * 1e6));
+	}
+}
+
 static void a_ttl_is_followed_only_where_it_is_plain(void **state)
 {
 	const struct column at = { "at", type_parse(&arena, STR("DateTime64(3)"), &err) };
@@ -302,6 +348,8 @@ int main(void)
 		cmocka_unit_test(numbers_are_read_and_respelled_exactly),
 		cmocka_unit_test(the_quick_way_to_a_time_agrees_with_the_general_one),
 		cmocka_unit_test(both_ways_to_read_hexadecimal_agree_on_every_byte),
+		cmocka_unit_test(an_ipv4_address_is_read_as_by_the_c_library),
+		cmocka_unit_test(microseconds_are_those_of_the_nearest_double),
 		cmocka_unit_test(a_ttl_is_followed_only_where_it_is_plain),
 		cmocka_unit_test(accepted_outcomes_are_summed_by_minute),
 	};
