@@ -1,4 +1,7 @@
-"""Type at snuba-query's prompt.  The argument is the conditions that select the seeded events."""
+"""Type at snuba-query's prompt.
+
+The argument is the conditions that select the seeded events, or --tables for the table "nginx".
+"""
 
 import contextlib
 import os
@@ -46,6 +49,12 @@ class Terminal:
 
 t = Terminal()
 t.type("\\csv\n")
+if sys.argv[1] == "--tables":
+    t.type("MATCH (ngi\t) SELECT max(body_b\t);\n")
+    t.expect("1500")
+    t.leave("\x04")
+    sys.exit()
+
 t.type("MATCH (note\t) sele\t sec\t WHERE id = 3;\n")
 assert b"\x1b[2J" not in t.expect("\\x1b[2J")
 t.expect("(1 row in ")

@@ -103,6 +103,18 @@ test_expect_success '5,000 distinct keys, also in one row after many small ones'
 	snuba-query -o jsonl "DESCRIBE wide" >keys && has_lines 5001 keys
 '
 
+test_expect_success 'common and rare keys keep values of every type' '
+	values="1 18446744073709551615 0.5 true \"s\" [1,2] [0.5] [true] [\"a\",\"\"] [] [null,\"a\",1]" &&
+	for value in $values; do
+		seq 150 | sed "s/.*/\"k&\":$value/" | paste -sd, - | sed "s/.*/{&}/"
+	done | load every &&
+	for key in k1 k99; do
+		snuba-query -o jsonl "SELECT $key AS v FROM every" | sed "s/^{.v.://; s/}\$//" |
+			tr -d " " | paste -sd" " - >actual &&
+		test_prints "${values% *} [null,\"\\\"a\\\"\",\"1\"]" cat actual || return
+	done
+'
+
 test_expect_success 'rows whose keys collide are quarantined whole, and can be replayed' '
 	cat >collide.jsonl <<-\EOF &&
 	{"ok":1}

@@ -3,12 +3,14 @@
 test_description='queries on Scuba tables'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
+. "$SNUBA_SOURCE/t/lib-api.sh"
 . "$SNUBA_SOURCE/t/lib-scuba.sh"
 
 export SNUBA_NOW=1767225720 # two minutes into 2026
 
 test_expect_success 'setup' '
 	for name in nginx caddy pino github journal; do load $name "$samples/$name.jsonl" || return; done &&
+	printf "{\"time_local\":\"%s/2026:00:00:00 +0000\"}\n" 01/Apr 28/Feb 02/Mar | load months &&
 	load mixed <<-\EOF &&
 	{"n":1,"status":200,"ms":1,"ok":true,"tags":["a","b"],"v":[1]}
 	{"n":2,"status":"200","ms":2.5,"ok":false,"tags":[],"v":[2.5]}
@@ -39,6 +41,9 @@ SELECT count() FROM nginx WHERE status IN (200, 500) AND 499 < status => 1
 SELECT bucket(time_local, '1m'), count() FROM nginx GROUP BY 1 ORDER BY 1 => 2026-01-01T00:00:00+00:00,2; 2026-01-01T00:01:00+00:00,1
 SELECT count() FROM nginx WHERE time >= now() - INTERVAL 90 SECOND AND timestamp < '2026-01-01 00:01' => 1
 SELECT p50(request_time), percentile(request_time, 75) FROM nginx => 9.5,9.75
+SELECT sum(CASE WHEN status >= 501 THEN request_time WHEN request LIKE 'x' THEN 1 ELSE 0 END) FROM nginx => 10.0
+SELECT min(time_local), max(time_local) FROM months => 28/Feb/2026:00:00:00 +0000,01/Apr/2026:00:00:00 +0000
+SELECT time_local FROM months WHERE time_local > '28/Feb/2026:00:00:00 +0000' GROUP BY 1 ORDER BY 1 => 02/Mar/2026:00:00:00 +0000; 01/Apr/2026:00:00:00 +0000
 SELECT bucket(body_bytes_sent, 1000), count() FROM nginx GROUP BY 1 ORDER BY 1 => 0,2; 1000,1
 MATCH (nginx) SELECT count() BY time ORDER BY time ASC GRANULARITY 60 => 2026-01-01T00:00:00+00:00,2; 2026-01-01T00:01:00+00:00,1
 MATCH (nginx) SELECT count() BY time => 2026-01-01T00:00:00+00:00,3
@@ -86,6 +91,7 @@ test_expect_success 'an unknown key or table has a place and a suggestion' '
 	refuses "SELECT request.tls FROM caddy" "such as \"request.tls.resumed\"" &&
 	refuses "SELECT count() FROM ngnix" "Did you mean \"nginx\"?" &&
 	refuses "SELECT count() FROM nginx WHERE time > '\''noon'\''" "not a time" &&
+	refuses "SELECT histogram(x, 2) FROM sampled" "by their weights" &&
 	refuses "SELECT file(request) FROM nginx" "no function \"file\""
 '
 
@@ -104,7 +110,7 @@ test_expect_success 'a plan is made with no server, and gets its types when it r
 '
 
 test_expect_success 'SHOW TABLES and DESCRIBE cover entities too' '
-	snuba-query -o csv "SHOW TABLES" >out &&
+	echo "SHOW TABLES" | snql-parse | snuba-query -o csv >out &&
 	test_has nginx,table,3 out && test_has events,entity, out &&
 	snuba-query -o csv "DESCRIBE events" >out && test_has project_id,UInt64 out &&
 	snuba-query -o csv "DESCRIBE pino" >out &&
@@ -121,6 +127,22 @@ test_expect_success 'DROP TABLE leaves nothing behind, and spares entities' '
 	echo "{\"y\":1}" | load later && answers "DESCRIBE later" y,integer,100.0 &&
 	snuba-trim --table later >out && test_has "keep everything" out &&
 	snuba-migrate check
+'
+
+test_expect_success 'the API reads a table, but only for a client with the token' '
+	start_api --no-auth &&
+	ask 200 "MATCH (nginx) SELECT count() AS n WHERE status >= 500" && replied ".data == [{n: 2}]" &&
+	http 401 /events/snql --data-binary @request &&
+	ask 400 "MATCH (nginx) SELECT staus" && replied ".error.message | test(\"staus\")" &&
+	body "MATCH (ngnix) SELECT count()" >request && http 400 /events/snql --data-binary @request &&
+	test_lacks nginx reply &&
+	stop_api
+'
+
+# libedit never frees its copies of the names of the keys that a program adds.
+test_expect_success 'the prompt completes tables and keys' '
+	echo leak:wcsdup >libedit.supp &&
+	LSAN_OPTIONS=suppressions=libedit.supp python3 "$SNUBA_SOURCE/t/prompt.py" --tables
 '
 
 test_expect_success 'a subscription reads its window' '

@@ -27,6 +27,12 @@ struct civil time_to_civil(int64_t sec);
  */
 bool time_parse(struct str text, struct instant *t);
 
+/*
+ * Read ISO 8601, a web server's "31/Jan/2026:12:30:59 +0200", or a Unix time, whose size tells
+ * seconds from milliseconds, microseconds and nanoseconds.  The years are 1970 to 2105.
+ */
+bool time_parse_logged(struct str text, struct instant *t);
+
 /* Append "2026-01-31" SEP "12:30:59", with no zone. */
 void time_add(struct buf *out, int64_t sec, char sep);
 

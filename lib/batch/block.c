@@ -79,14 +79,17 @@ static size_t vector_bytes(const struct vector *v)
 
 static size_t object_bytes(const struct object *object)
 {
-	size_t bytes = object_cells(object);
+	bool shares =
+		object->keys.count > OBJECT_MAX_COLUMNS; /* then values come with their paths */
+	size_t bytes = (shares ? OBJECT_MAX_COLUMNS : object->keys.count) * object->block->rows;
 
 	for (size_t i = 0; i < object->keys.count; i++) {
 		const struct object_key *key = object->keys.entries[i].value;
 
 		for (int type = 0; type < KEY_TYPES; type++)
 			if (key->strands[type])
-				bytes += vector_bytes(&key->strands[type]->values);
+				bytes += vector_bytes(&key->strands[type]->values) +
+					 shares * key->path.len * strand_count(key->strands[type]);
 	}
 	return bytes;
 }

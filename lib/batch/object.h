@@ -1,12 +1,15 @@
 /*
- * A block's JSON column, built key by key, which spares ClickHouse the parsing of text.  Native
- * calls this form "flattened".  Each key has a strand for each type in which it has come.
+ * A block's JSON column, built key by key, which spares ClickHouse the parsing of text.
+ * Each key has a strand for each type in which it has come.
  */
 #ifndef BATCH_OBJECT_H
 #define BATCH_OBJECT_H
 
 #include "batch/vector.h"
 #include "catalog/scuba.h"
+
+/* So many keys of a block are columns: at most the max_dynamic_paths of the JSON type. */
+enum { OBJECT_MAX_COLUMNS = 128 };
 
 struct strand {
 	struct vector values;
@@ -46,18 +49,6 @@ static inline void object_start_row(struct object *object)
  * this key already, or if memory ran out, which marks the block as failed.
  */
 struct vector *object_put(struct object *object, struct str key, enum key_type type);
-
-/* Native spends a byte on each key in each row, even on one that the row lacks. */
-static inline size_t object_cells(const struct object *object)
-{
-	return object->keys.count * object->block->rows;
-}
-
-/* Whether so many keys over so many rows are better sent as two blocks. */
-static inline bool object_is_sparse(const struct object *object)
-{
-	return object_cells(object) > (size_t)32 << 20;
-}
 
 /* The row of a strand's value. */
 static inline size_t strand_row(const struct strand *strand, size_t index)

@@ -1,53 +1,44 @@
-/* A JSON column in Native's flattened form: the keys, the types of each, and then their values. */
+/*
+ * A JSON column as ClickHouse keeps it in memory, so that it has nothing to convert.  The commonest
+ * keys are columns of the type Dynamic; the others share one map (object_shared.c).
+ */
+#include <stdlib.h>
+
 #include "batch/object.h"
 #include "batch/writer.h"
 
-enum { FLATTENED = 3, DICTIONARY_VERSION = 1 };
+enum { OBJECT_VERSION = 2, DYNAMIC_VERSION = 2, PLAIN_VARIANTS = 0, DICTIONARY_VERSION = 1 };
+enum { NO_VARIANT = 255 };
 
 /* The block brings a dictionary of its own, and its indexes have four bytes. */
 enum { OWN_DICTIONARY = 1 << 10 | 1 << 9 | 2 };
+
+/* A Dynamic's types are in the order of their names.  Its own "SharedVariant" is before the last.
+ */
+static const enum key_type variants[KEY_TYPES] = {
+	KEY_BOOLS, KEY_FLOATS, KEY_INTS, KEY_JSONS,  KEY_STRINGS, KEY_EMPTY,
+	KEY_BOOL,  KEY_FLOAT,  KEY_INT,	 KEY_STRING, KEY_UINT,
+};
 
 static void add_word(struct buf *out, uint64_t word)
 {
 	buf_add(out, &word, sizeof(word));
 }
 
-static size_t count_types(const struct object_key *key)
+static void add_types(struct buf *out, const struct object_key *key)
 {
 	size_t count = 0;
 
 	for (int type = 0; type < KEY_TYPES; type++)
 		count += strand_count(key->strands[type]) > 0;
-	return count;
-}
-
-static void add_head(struct buf *out, const struct map *keys)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < keys->count; i++)
-		count += count_types(keys->entries[i].value) > 0;
-	add_word(out, FLATTENED);
+	add_word(out, DYNAMIC_VERSION);
 	native_add_varint(out, count);
-	for (size_t i = 0; i < keys->count; i++) {
-		const struct object_key *key = keys->entries[i].value;
-
-		if (count_types(key))
-			native_add_string(out, key->path);
-	}
-	for (size_t i = 0; i < keys->count; i++) {
-		const struct object_key *key = keys->entries[i].value;
-
-		if (!count_types(key))
-			continue;
-		add_word(out, FLATTENED);
-		native_add_varint(out, count_types(key));
-		for (int type = 0; type < KEY_TYPES; type++)
-			if (strand_count(key->strands[type]))
-				native_add_string(out, str_from(key_types[type].stored));
-		if (strand_count(key->strands[KEY_STRING]))
-			add_word(out, DICTIONARY_VERSION);
-	}
+	for (int i = 0; i < KEY_TYPES; i++)
+		if (strand_count(key->strands[variants[i]]))
+			native_add_string(out, str_from(key_types[variants[i]].stored));
+	add_word(out, PLAIN_VARIANTS);
+	if (strand_count(key->strands[KEY_STRING]))
+		add_word(out, DICTIONARY_VERSION);
 }
 
 /* Strings go as LowCardinality: each different one once, and then an index for each row. */
@@ -80,34 +71,83 @@ static void add_strings(struct native_writer *w, const struct vector *v)
 	arena_release(&arena);
 }
 
-/* A byte for each row says which of the key's types it has; their count stands for none. */
+/* A byte for each row says which of the key's types it has. */
 static void add_key(struct native_writer *w, const struct object_key *key, size_t rows)
 {
-	char index = 0;
+	int index = 0;
 
-	buf_fill(&w->text, (char)count_types(key), rows);
-	for (int type = 0; type < KEY_TYPES && !w->text.failed; type++) {
-		size_t count = strand_count(key->strands[type]);
+	buf_fill(&w->text, (char)NO_VARIANT, rows);
+	for (int i = 0; i < KEY_TYPES && !w->text.failed; i++) {
+		const struct strand *strand = key->strands[variants[i]];
+		size_t count = strand_count(strand);
 
-		for (size_t i = 0; i < count; i++)
-			w->text.data[strand_row(key->strands[type], i)] = index;
-		index = (char)(index + (count > 0));
+		index += variants[i] == KEY_UINT;
+		for (size_t at = 0; at < count; at++)
+			w->text.data[strand_row(strand, at)] = (char)index;
+		index += count > 0;
 	}
 	native_flush(w, 1);
-	for (int type = 0; type < KEY_TYPES; type++)
-		if (strand_count(key->strands[type]))
-			(type == KEY_STRING ? add_strings
-					    : native_add_values)(w, &key->strands[type]->values);
+	for (int i = 0; i < KEY_TYPES; i++)
+		if (strand_count(key->strands[variants[i]]))
+			(variants[i] == KEY_STRING ? add_strings : native_add_values)(
+				w, &key->strands[variants[i]]->values);
+}
+
+static int by_path(const void *a, const void *b)
+{
+	return str_cmp(((const struct used_key *)a)->key->path,
+		       ((const struct used_key *)b)->key->path);
+}
+
+static int commonest_first(const void *a, const void *b)
+{
+	const struct used_key *x = a, *y = b;
+
+	return x->count == y->count ? by_path(a, b) : x->count > y->count ? -1 : 1;
+}
+
+/* The keys that some row has, commonest first.  Returns how many there are. */
+static size_t list_keys(const struct object *object, struct used_key *keys)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < object->keys.count; i++) {
+		keys[count] = (struct used_key){ object->keys.entries[i].value };
+		for (int type = 0; type < KEY_TYPES; type++)
+			keys[count].count += strand_count(keys[count].key->strands[type]);
+		count += keys[count].count > 0;
+	}
+	qsort(keys, count, sizeof(*keys), commonest_first);
+	return count;
+}
+
+static void add_keys(struct native_writer *w, struct used_key *keys, size_t count, size_t rows)
+{
+	size_t own = count < OBJECT_MAX_COLUMNS ? count : OBJECT_MAX_COLUMNS;
+
+	qsort(keys, own, sizeof(*keys), by_path);
+	qsort(keys + own, count - own, sizeof(*keys), by_path);
+	add_word(&w->text, OBJECT_VERSION);
+	native_add_varint(&w->text, own);
+	for (size_t i = 0; i < own; i++)
+		native_add_string(&w->text, keys[i].key->path);
+	for (size_t i = 0; i < own; i++)
+		add_types(&w->text, keys[i].key);
+	native_flush(w, 0);
+	for (size_t i = 0; i < own; i++)
+		add_key(w, keys[i].key, rows);
+	native_add_shared(w, keys + own, count - own, rows);
 }
 
 void native_add_object(struct native_writer *w, const struct object *object)
 {
+	struct used_key *keys = calloc(object->keys.count + 1, sizeof(*keys));
+
 	native_add_string(&w->text, str_from(object->column->name));
 	native_add_string(&w->text, str_from(object->column->type->name));
-	if (object->block->rows)
-		add_head(&w->text, &object->keys);
 	native_flush(w, 0);
-	for (size_t i = 0; i < object->keys.count; i++)
-		if (count_types(object->keys.entries[i].value))
-			add_key(w, object->keys.entries[i].value, object->block->rows);
+	if (keys && object->block->rows)
+		add_keys(w, keys, list_keys(object, keys), object->block->rows);
+	w->text.failed |= !keys;
+	free(keys);
 }

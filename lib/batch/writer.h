@@ -21,4 +21,13 @@ void native_add_values(struct native_writer *w, const struct vector *v);
 /* The whole column, with its name and type. */
 void native_add_object(struct native_writer *w, const struct object *object);
 
+struct used_key {
+	const struct object_key *key;
+	size_t count; /* of its values */
+};
+
+/* The map of the keys that have no column of their own.  They must be sorted by path. */
+void native_add_shared(struct native_writer *w, const struct used_key *keys, size_t count,
+		       size_t rows);
+
 #endif

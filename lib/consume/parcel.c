@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "batch/object.h"
+#include "batch/block.h"
 #include "ingest/accepted.h"
 
 /* Weighing visits every column, so between weighings a message counts as its size and this. */
@@ -198,14 +198,6 @@ static inline enum ingest_kind process(struct parcel *parcel, const struct messa
 	return accepted_add(parcel->sums, message, clock, err);
 }
 
-/* Whether the rows that were just added must be taken out again. */
-static inline bool belongs_in_next(const struct parcel *parcel)
-{
-	if (parcel->books.rows && parcel->block && parcel->block->object)
-		return object_is_sparse(parcel->block->object);
-	return parcel->replacements.count && parcel->rules.ends_at_replacements;
-}
-
 int parcel_add(struct parcel *parcel, struct reading *got, const char *cause, struct error *err)
 {
 	struct ingest_result made;
@@ -215,7 +207,7 @@ int parcel_add(struct parcel *parcel, struct reading *got, const char *cause, st
 		got->message.time_ms = parcel->intent.clock * 1000;
 	switch (cause ? INGEST_INVALID : process(parcel, &got->message, &made, err)) {
 	case INGEST_ROWS:
-		if (belongs_in_next(parcel)) {
+		if (parcel->replacements.count && parcel->rules.ends_at_replacements) {
 			block_rollback(parcel->block, parcel->books.rows);
 			return 0;
 		}

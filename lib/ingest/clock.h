@@ -1,14 +1,8 @@
-/* The times that logs hold. */
+/* The fields in which logs have their times. */
 #ifndef INGEST_CLOCK_H
 #define INGEST_CLOCK_H
 
 #include "base/time.h"
-
-/*
- * Read ISO 8601, a web server's "31/Jan/2026:12:30:59 +0200", or a Unix time, whose size tells
- * seconds from milliseconds, microseconds and nanoseconds.  The years are 1970 to 2105.
- */
-bool clock_parse(struct str text, struct instant *t);
 
 /* Where no field is named, a row's time is in the first of these that it has.  Ends in NULL. */
 extern const char *const clock_fields[];

@@ -1,7 +1,6 @@
 /* Any JSON object as a row of a Scuba table; see snuba-tables(7). */
 #include "base/json_scan.h"
 #include "base/number.h"
-#include "batch/batch.h"
 #include "batch/object.h"
 #include "ingest/processor.h"
 
@@ -264,7 +263,7 @@ static void put_time(struct row *r)
 
 		if (!text.len)
 			continue;
-		if (clock_parse(text, &t) && (named || t.sec >= LEAST_GUESSED_TIME)) {
+		if (time_parse_logged(text, &t) && (named || t.sec >= LEAST_GUESSED_TIME)) {
 			vector_put_time(&in->out[TIME], t);
 			vector_put_string(&in->out[TIME_KEY], name);
 			in->result->clocks.used |= 1U << i;
@@ -328,9 +327,6 @@ static enum ingest_kind run(struct ingest *in, struct value *unused)
 	else
 		for (json_array(j); !in->stopped && json_item(j);)
 			put_row(in);
-	if (!in->stopped && in->block->rows > in->first_row + 1 &&
-	    (in->block->rows - in->first_row) * in->block->object->keys.count > BATCH_MAX_BYTES / 4)
-		reject(in, NULL, "the message has too many rows with different keys");
 	if (!in->stopped && json_finish(j, in->err) < 0)
 		return INGEST_INVALID;
 	return INGEST_ROWS;

@@ -110,10 +110,15 @@ static struct expr *number_to_time(struct arena *arena, struct expr *number)
 			  expr_string(arena, STR("UTC")));
 }
 
+/* ClickHouse reads a web server's "31/Jan/2026:12:30:59" only with a space after the year. */
 static struct expr *text_to_time(struct arena *arena, struct expr *text)
 {
+	struct expr *spaced =
+		expr_call3(arena, "replaceRegexpOne", text, expr_string(arena, STR("(/[0-9]{4}):")),
+			   expr_string(arena, STR("\\1 ")));
+
 	return expr_call2(arena, "coalesce", number_to_time(arena, text_to_number(arena, text)),
-			  expr_call3(arena, "parseDateTime64BestEffortOrNull", text,
+			  expr_call3(arena, "parseDateTime64BestEffortOrNull", spaced,
 				     expr_int(arena, 6), expr_string(arena, STR("UTC"))));
 }
 

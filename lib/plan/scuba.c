@@ -39,6 +39,8 @@ static int find_table(struct planner *planner, struct arena *arena, struct str n
 			suggest_offer(&near, str_from(names.items[i]));
 	}
 	*err = unknown;
+	if (names.count && !discreet && !*err->hint)
+		error_hint(err, "\"SHOW TABLES\" lists the tables and entities.");
 	return suggest_hint(&near, err);
 }
 

@@ -47,7 +47,7 @@ static struct expr *settle_shown(struct settler *s, struct expr *e, bool as_logg
 static int settle_order(struct settler *s, struct query *q, const struct ordering *by)
 {
 	const struct scuba_key *key = key_named(s, by->expr);
-	bool by_time = key && key->is_time && !is_group_key(s, by->expr);
+	bool by_time = key && key->is_time;
 	struct expr *e = settle_expr(s, by->expr, by_time ? FORM_TIME : FORM_ANY);
 
 	if (!by_time && !expr_is_literal(by->expr) && form_of(s, by->expr) == FORM_TEXT &&

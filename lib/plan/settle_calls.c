@@ -5,7 +5,8 @@
 
 #define MAX_EXACT_INTEGER (UINT64_C(1) << 53)
 
-enum { ALL = ~0U, FIRST = 1, SECOND = 2 };
+/* Sets of arguments.  BRANCHES are every second one, and the last. */
+enum { FIRST = 1, SECOND = 2, BRANCHES = 4, ALL = 8 };
 
 /* The first row that has the start of a function's name applies.  A final "$" ends a name. */
 static const struct signature {
@@ -16,7 +17,7 @@ static const struct signature {
 } signatures[] = {
 	{ "min$ max$ minIf maxIf any$ anyLast anyIf argMin argMax", .args = FIRST, .passes = true },
 	{ "coalesce ifNull nullIf greatest least", .args = ALL, .passes = true },
-	{ "if$", .args = ALL - FIRST, .passes = true },
+	{ "if$ multiIf", .args = BRANCHES, .passes = true },
 	{ "toInt64$ toUInt64$ toInt128$", FORM_INTEGER, FORM_NUMBER, FIRST },
 	{ "fromUnixTimestamp", FORM_INTEGER, FORM_TIME, FIRST },
 	{ "toInterval", FORM_NUMBER, FORM_ANY, FIRST },
@@ -25,7 +26,8 @@ static const struct signature {
 	  " widthBucket toFloat toInt toUInt",
 	  FORM_NUMBER, FORM_NUMBER, ALL },
 	{ "formatReadable bar$", FORM_NUMBER, FORM_ANY, ALL },
-	{ "count$ countIf uniq samples row_weight length", FORM_ANY, FORM_NUMBER },
+	{ "count$ countIf uniq samples row_weight", FORM_ANY, FORM_NUMBER },
+	{ "length", FORM_TEXT, FORM_NUMBER, FIRST },
 	{ "toStartOf toDate toMonday toTimeZone timeSlot add subtract now today yesterday",
 	  FORM_TIME, FORM_TIME, FIRST },
 	{ "dateTrunc date_trunc", FORM_TIME, FORM_TIME, SECOND },
@@ -64,9 +66,11 @@ static const struct signature *signature_of(const struct expr *e)
 	return &none;
 }
 
-static bool is_among(unsigned args, uint32_t i)
+static bool is_among(unsigned args, uint32_t i, uint32_t count)
 {
-	return args >> (i < 31 ? i : 31) & 1;
+	if (args == BRANCHES)
+		return i % 2 || i + 1 == count;
+	return args == ALL || args == i + 1;
 }
 
 /* The one form that several values should take: times win over numbers, and those over text. */
@@ -79,7 +83,8 @@ static enum form common_form(struct settler *s, struct exprs values, unsigned ar
 	enum form common = FORM_ANY;
 
 	for (uint32_t i = 0; i < values.len; i++) {
-		enum form form = is_among(args, i) ? form_of(s, values.items[i]) : FORM_ANY;
+		enum form form =
+			is_among(args, i, values.len) ? form_of(s, values.items[i]) : FORM_ANY;
 
 		common = rank[form] > rank[common] ? form : common;
 	}
@@ -137,7 +142,8 @@ static struct expr *restate(struct settler *s, struct expr *e, enum form form)
 		return expr_string(arena, e->boolean ? STR("true") : STR("false"));
 	if (e->kind != EXPR_STRING)
 		return e;
-	if (form == FORM_TIME && time_parse(e->string, &time))
+	if (form == FORM_TIME &&
+	    (time_parse(e->string, &time) || time_parse_logged(e->string, &time)))
 		return expr_call2(
 			arena, "fromUnixTimestamp64Micro",
 			expr_call1(arena, "toInt64",
@@ -202,8 +208,8 @@ static struct expr *settle_comparison(struct settler *s, struct expr *e, enum co
 	return expr_with_args(s->arena, e, flipped ? EXPRS(other, subject) : EXPRS(subject, other));
 }
 
-/* Strings that spell numbers are in the order of those, and count before all others. */
-static struct expr *extreme_of_text(struct settler *s, struct expr *e)
+/* Strings that spell numbers, or the rows' times, are in the order of those, and count first. */
+static struct expr *extreme_of_text(struct settler *s, struct expr *e, const struct scuba_key *key)
 {
 	struct arena *arena = s->arena;
 	struct expr *text = e->args.items[0];
@@ -211,7 +217,8 @@ static struct expr *extreme_of_text(struct settler *s, struct expr *e)
 	const char *name = arena_printf(arena, "argM%.*s", STR_ARG(str_after(e->name, 1)));
 
 	exprs_push(arena, &args, text);
-	exprs_push(arena, &args, text_to_number(arena, text));
+	exprs_push(arena, &args,
+		   key->is_time ? expr_column(arena, TIME_COLUMN) : text_to_number(arena, text));
 	for (uint32_t i = 1; i < e->args.len; i++)
 		exprs_push(arena, &args, e->args.items[i]);
 	return expr_call2(arena, "coalesce", expr_call(arena, str_from(name), args), e);
@@ -244,7 +251,7 @@ static struct expr *settle_call(struct settler *s, struct expr *e, enum form wan
 	if (signature->passes && has_kind(e->args, EXPR_STRING))
 		takes = FORM_TEXT;
 	for (uint32_t i = 0; i < e->args.len; i++) {
-		bool taken = is_list(e) || is_among(signature->args, i);
+		bool taken = is_list(e) || is_among(signature->args, i, e->args.len);
 		struct expr *arg = settle_expr(s, e->args.items[i], taken ? takes : FORM_ANY);
 
 		if (exprs_push(s->arena, &args, i ? arg : widen(s, e, key, arg)) < 0)
@@ -252,7 +259,7 @@ static struct expr *settle_call(struct settler *s, struct expr *e, enum form wan
 	}
 	e = expr_with_args(s->arena, e, args);
 	if (e && is_extreme(e) && key && takes == FORM_TEXT)
-		return extreme_of_text(s, e);
+		return extreme_of_text(s, e, key);
 	return e;
 }
 
@@ -281,6 +288,14 @@ struct expr *settle_expr(struct settler *s, struct expr *e, enum form want)
 		return settle_name(s, e, want);
 	if (expr_is_call(e, "row_weight"))
 		return expr_column(arena, WEIGHT_COLUMN);
+	if (e->kind == EXPR_CURRIED && str_is(e->name, "histogram") && s->keys &&
+	    s->keys->weighted) {
+		error_at(s->err, e->at,
+			 "histogram() cannot count this table's rows by their weights");
+		error_hint(s->err,
+			   "Write it as in \"SELECT bucket(x, 100), count(*) ... GROUP BY 1\".");
+		return NULL;
+	}
 	if (comparison_of(e))
 		return settle_comparison(s, e, comparison_of(e));
 	if (!(array = tested_array(s, e)))

@@ -327,7 +327,7 @@ static void read_clause(struct json *j, struct str key, struct query *q, int dep
 		json_fail(j, unknown_key);
 }
 
-static struct query *read_query(struct json *j, int depth)
+static struct query *read_clauses(struct json *j, int depth)
 {
 	struct query *q = query_new(j->arena, from_named(FROM_ENTITY, STR("")));
 	struct str key;
@@ -339,7 +339,14 @@ static struct query *read_query(struct json *j, int depth)
 		return NULL;
 	for (json_object(j); json_key(j, &key);)
 		read_clause(j, key, q, depth);
-	if (!q->nselect || (!q->from.name.len && !q->from.query))
+	return q;
+}
+
+static struct query *read_query(struct json *j, int depth)
+{
+	struct query *q = read_clauses(j, depth);
+
+	if (q && (!q->nselect || (!q->from.name.len && !q->from.query)))
 		json_fail(j, "a query needs \"from\" and \"select\"");
 	return q;
 }
@@ -434,7 +441,7 @@ static void read_member(struct json *j, struct str key, struct request *req)
 	else if (str_is(key, "source"))
 		read_source(j, &req->source);
 	else if (str_is(key, "query"))
-		req->query = read_query(j, 1);
+		req->query = req->command ? read_clauses(j, 1) : read_query(j, 1);
 	else if ((field = request_field(key)))
 		request_field_read(j, field, req);
 	else
