@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 test_description='the policies of Scuba tables
 
 SNUBA_TEST_LONG subsamples a million rows.'

@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 test_description='Scuba tables on two shards'
 . "$(dirname "$0")/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"

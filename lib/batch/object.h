@@ -48,7 +48,7 @@ static inline void object_start_row(struct object *object)
  * Where to put exactly one value of the key for the block's unfinished row.  NULL if the row has
  * this key already, or if memory ran out, which marks the block as failed.
  */
-struct vector *object_put(struct object *object, struct str key, enum key_type type);
+struct vector *object_put(struct object *object, struct str name, enum key_type type);
 
 /* The row of a strand's value. */
 static inline size_t strand_row(const struct strand *strand, size_t index)

@@ -8,11 +8,15 @@ static struct expr *subcolumn(struct arena *arena, const struct scuba_key *key, 
 	struct buf name = BUF_INIT;
 	struct expr *e;
 
-	buf_adds(&name, "data.");
 	key_add_path(&name, key->name);
 	if (type < KEY_TYPES)
 		buf_printf(&name, ".:`%s`", key_types[type].stored);
-	e = name.failed ? NULL : expr_column(arena, arena_str(arena, buf_str(&name)));
+	if (name.len)
+		e = expr_call2(arena, "getSubcolumn", expr_column(arena, STR("data")),
+			       expr_string(arena, arena_str(arena, buf_str(&name))));
+	else /* SQL has no empty name */
+		e = expr_column(arena, STR("data."));
+	e = name.failed ? NULL : e;
 	buf_release(&name);
 	return e;
 }

@@ -78,6 +78,14 @@ static void print_call(const struct printer *pr, const struct expr *e)
 	}
 	if (sign.len)
 		return;
+	/* Some versions of ClickHouse would read the whole column for the function. */
+	if (expr_is_call(e, "getSubcolumn") && e->args.len == 2 &&
+	    e->args.items[1]->kind == EXPR_STRING) {
+		print_expr(pr, e->args.items[0]);
+		buf_addc(pr->out, '.');
+		print_name(pr, STR(""), e->args.items[1]->string);
+		return;
+	}
 	/* In brackets a long list is one literal, which ClickHouse reads much faster. */
 	if (expr_is_call(e, "array")) {
 		print_list(pr, "[", e->args, "]");

@@ -80,12 +80,12 @@ static struct expr *find_key(void *shown, struct expr *e, bool refuse)
 int plan_scuba(struct planning *p, struct query *q)
 {
 	struct map shown = { 0 }, scoped = { 0 };
-	const struct scuba *table;
+	const struct scuba *table = NULL;
 	int found = find_table(p->planner, p->arena, q->from.name, p->req->strict, &table, p->err);
 
 	if (found < 0 && p->err->status == ST_REJECTED)
 		p->err->at = q->from.at;
-	if (found <= 0)
+	if (!table)
 		return found;
 	if (q->from.sample > 0) {
 		error_at(p->err, q->from.at, "a Scuba table takes no SAMPLE");

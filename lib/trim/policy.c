@@ -36,15 +36,8 @@ int policy_add_tier(struct policy *policy, struct str text, struct error *err)
 
 static void add_age(struct buf *out, uint64_t seconds)
 {
-	static const struct {
-		uint64_t seconds;
-		char letter;
-	} units[] = { { SECONDS_A_DAY, 'd' }, { 3600, 'h' }, { 60, 'm' }, { 1, 's' } };
-	size_t i = 0;
-
-	while (seconds % units[i].seconds)
-		i++;
-	buf_printf(out, " after %" PRIu64 "%c", seconds / units[i].seconds, units[i].letter);
+	buf_adds(out, " after ");
+	time_add_duration(out, (int64_t)seconds);
 }
 
 void policy_describe(struct buf *out, const struct policy *policy)
