@@ -113,7 +113,7 @@ def measure_query(log):
 
     for _ in range(COPIES - 1):
         run("snuba-consume", "--table", "t", log)
-    clickhouse("INSERT INTO declared_local SELECT time, data.route.:String, data.status.:Int64, "
+    clickhouse("INSERT INTO declared_local SELECT time, data.route::String, data.status.:Int64, "
                "data.ms.:Float64 FROM scuba_rows_t_local")
     await_merges()
     assert ask("t") == ask("declared")
