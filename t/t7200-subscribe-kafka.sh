@@ -22,8 +22,8 @@ consume='snuba-consume --storage requests --consumer-group loaders --auto-offset
 # send COUNT [KCAT_OPTION...]: messages dated a little ahead, so that a slow machine does not make
 # them late.  Their time is then $sent.
 send() {
-	sent=$(($(date +%s) + 4)) test_count=$1 && shift &&
-		requests $sent a $test_count | produce requests "$@"
+	sent=$(($(date +%s) + 4)) messages=$1 && shift &&
+		requests $sent a $messages | produce requests "$@"
 }
 
 # Every subscription has the result that ends at this time, or a later one.
