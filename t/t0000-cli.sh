@@ -37,8 +37,8 @@ test_expect_success 'the parsing tools load neither libcurl nor librdkafka' '
 '
 
 until_of() {
-	echo "$query" | snql-plan --project 1 --since 1h -o sql >sql &&
-		grep -o "20[0-9-]*[ T][0-9:]*" sql | sort | head -n 1
+	echo "$query" | snql-plan --project 1 --since 1h -o sql >planned &&
+		grep -o "20[0-9-]*[ T][0-9:]*" planned | sort | head -n 1
 }
 
 test_expect_success 'the settings file reads as people save it' '
