@@ -2,7 +2,8 @@
 # shellcheck disable=SC2016,SC2034,SC2086
 test_description='what snuba-consume costs on Kafka: memory, idle CPU, and speed beside upstream
 
-It needs the workload generator in SNUBA_SHARED.  SNUBA_TEST_BYTES is the backlog on each topic.
+It needs the workload generator in SNUBA_SHARED.  SNUBA_TEST_BYTES is the backlog on each topic,
+and a race reads 4 to 12 times as much.
 SNUBA_TEST_UPSTREAM adds upstream'"'"'s consumer.'
 SNUBA_SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 . "$SNUBA_SOURCE/t/test-lib.sh"
@@ -11,9 +12,9 @@ SNUBA_SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 test_need_kafka
 test_need_shared
 
-IDLE_SECONDS=30
-BACKLOG_BYTES=${SNUBA_TEST_BYTES-100000000}
-RACE_BYTES=$((4 * BACKLOG_BYTES))
+SETTLE_SECONDS=5
+IDLE_SECONDS=10
+BACKLOG_BYTES=${SNUBA_TEST_BYTES-30000000}
 
 result() {
 	echo "# $*" >&5
@@ -34,11 +35,11 @@ now_ms() {
 # The messages of a storage: made up where there is a generator, and otherwise the recorded ones.
 sample() {
 	case $1 in
-	errors | transactions | replays) "$SNUBA_SHARED/ingest/workload.py" "$1" --count 5000 ;;
-	outcomes_raw) "$SNUBA_SHARED/ingest/workload.py" outcomes --count 20000 ;;
-	metrics_raw) "$SNUBA_SHARED/ingest/workload.py" metrics --count 20000 ;;
-	generic_metrics_*) "$SNUBA_SHARED/ingest/workload.py" generic-metrics --count 20000 ;;
-	eap_items) "$SNUBA_SHARED/ingest/workload.py" eap-items --count 5000 ;;
+	errors | transactions | replays) "$SNUBA_SHARED/ingest/workload.py" "$1" --count 2000 ;;
+	outcomes_raw) "$SNUBA_SHARED/ingest/workload.py" outcomes --count 10000 ;;
+	metrics_raw) "$SNUBA_SHARED/ingest/workload.py" metrics --count 10000 ;;
+	generic_metrics_*) "$SNUBA_SHARED/ingest/workload.py" generic-metrics --count 10000 ;;
+	eap_items) "$SNUBA_SHARED/ingest/workload.py" eap-items --count 2000 ;;
 	*) zcat "$SNUBA_SHARED/ingest/cases/$1.jsonl.gz" |
 		jq -c 'select(.expect.rows and .source == "example") | .message | fromjson' ;;
 	esac
@@ -51,17 +52,26 @@ import base64, sys
 lines = sys.stdin.buffer.read().splitlines()
 if sys.argv[1] == "eap_items":
     lines = list(map(base64.b64decode, lines))
-data = b"".join(line + b"@@@@" for line in lines)
+data = b"".join(line + b"~next~message~" for line in lines)
 times = max(1, int(sys.argv[2]) // len(data))
 for _ in range(times):
     sys.stdout.buffer.write(data)
 print(times * len(lines), file=sys.stderr)' "$1" "$3" <"$1.sample" 2>count |
-		kcat -b "$DEFAULT_BROKERS" -P -z lz4 -D @@@@ -t "$2" && cat count
+		kcat -b "$DEFAULT_BROKERS" -P -z lz4 -D ~next~message~ -t "$2" && cat count
 }
 
 # has_read TOPIC GROUP COUNT, asked seldom, so as to take little from the race.
 has_read() {
 	sleep 0.2 && kafka-tool offsets "$1" "$2" | awk -v count="$3" '$2 > 0 { n += $2 } END { exit n < count }'
+}
+
+# Less of those that upstream reads slowly, byte for byte.
+race_bytes() {
+	case $1 in
+	errors) echo $((12 * BACKLOG_BYTES)) ;;
+	transactions) echo $((6 * BACKLOG_BYTES)) ;;
+	*) echo $((4 * BACKLOG_BYTES)) ;;
+	esac
 }
 
 # race NAME STORAGE COMMAND...: let it start and take one message, pause it while the topic fills,
@@ -72,7 +82,7 @@ race() {
 		start racer "$@" --storage $storage --raw-events-topic $topic --consumer-group $topic \
 			--auto-offset-reset earliest --max-batch-time-ms 750 --max-poll-interval-ms 300000 &&
 		test_eventually 180 has_read $topic $topic 1 &&
-		signal racer STOP && count=$(fill $storage $topic $RACE_BYTES) &&
+		signal racer STOP && count=$(fill $storage $topic "$(race_bytes $storage)") &&
 		before=$(cpu_ms racer) && began=$(now_ms) && signal racer CONT &&
 		test_eventually 900 has_read $topic $topic $((count + 1)) &&
 		result "$storage, $name: $((count * 1000 / ($(now_ms) - began))) messages a second," \
@@ -91,7 +101,7 @@ test_expect_success 'setup' '
 
 test_expect_success '--all, with no traffic' '
 	start all snuba-consume --all &&
-	sleep 15 &&
+	sleep $SETTLE_SECONDS &&
 	before=$(cpu_ms all) && sleep $IDLE_SECONDS &&
 	result "idle: $(megabytes all VmRSS) MB, $(($(cpu_ms all) - before)) ms of CPU in $IDLE_SECONDS s" &&
 	finish all TERM
@@ -114,9 +124,10 @@ test_expect_success '--all, with a backlog on every topic' '
 		outcomes_raw outcomes-billing
 	EOF
 	while read -r storage topic; do
-		sample $storage >$storage.sample && fill $storage $topic $BACKLOG_BYTES >/dev/null || return 1
+		{ test -f $storage.sample || sample $storage >$storage.sample; } &&
+		fill $storage $topic $BACKLOG_BYTES >/dev/null || return 1
 	done <topics &&
-	{ /usr/bin/time -f "%M %U %S %e" -o usage snuba-consume --all --exit-at-end || test $? = 1; } &&
+	/usr/bin/time -f "%M %U %S %e" -o usage snuba-consume --all --exit-at-end &&
 	result "$(tail -n 1 usage | awk "{ printf \"backlog: %d MB at most, %.1f s of CPU in %d s\",
 		\$1 * 1024 / 1e6, \$2 + \$3, \$4 }")"
 '
@@ -125,7 +136,6 @@ test -n "${SNUBA_TEST_UPSTREAM-}" && test_set_prereq UPSTREAM
 
 for kind in errors transactions outcomes_raw; do
 	test_expect_success "$kind: ours" '
-		sample $kind >$kind.sample &&
 		race ours $kind snuba-consume
 	'
 	test_expect_success UPSTREAM "$kind: upstream" '
