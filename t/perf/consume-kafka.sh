@@ -20,12 +20,19 @@ result() {
 	echo "# $*" >&5
 }
 
+# proc NAME FILE: that file of the process and of its children, where upstream runs Python.
+proc() {
+	for pid in $(cat "$1.pid") $(pgrep -P "$(cat "$1.pid")"); do
+		cat "/proc/$pid/$2"
+	done
+}
+
 cpu_ms() {
-	awk -v hz="$(getconf CLK_TCK)" '{ print ($14 + $15) * 1000 / hz }' "/proc/$(cat "$1.pid")/stat"
+	proc "$1" stat | awk -v hz="$(getconf CLK_TCK)" '{ n += $14 + $15 } END { print n * 1000 / hz }'
 }
 
 megabytes() {
-	awk -v field="$2:" '$1 == field { print int($2 * 1024 / 1e6) }' "/proc/$(cat "$1.pid")/status"
+	proc "$1" status | awk -v field="$2:" '$1 == field { n += $2 } END { print int(n * 1024 / 1e6) }'
 }
 
 now_ms() {
@@ -75,12 +82,14 @@ race_bytes() {
 }
 
 # race NAME STORAGE COMMAND...: let it start and take one message, pause it while the topic fills,
-# and time it from there.
+# and time it from there.  With its default queue depth, upstream loses some of a backlog on the way
+# to a Python processor, and may never commit the end.
 race() {
 	name=$1 storage=$2 topic=$1-$2 && shift 2
 	create_topic $topic 4 && head -n 1 $storage.sample | produce $topic &&
 		start racer "$@" --storage $storage --raw-events-topic $topic --consumer-group $topic \
-			--auto-offset-reset earliest --max-batch-time-ms 750 --max-poll-interval-ms 300000 &&
+			--auto-offset-reset earliest --max-batch-time-ms 750 --max-poll-interval-ms 300000 \
+			--python-max-queue-depth 1000 &&
 		test_eventually 180 has_read $topic $topic 1 &&
 		signal racer STOP && count=$(fill $storage $topic "$(race_bytes $storage)") &&
 		before=$(cpu_ms racer) && began=$(now_ms) && signal racer CONT &&
