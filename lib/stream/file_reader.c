@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/json_read.h"
+#include "base/word.h"
 #include "stream/envelope.h"
 #include "stream/inputs.h"
 #include "stream/lines.h"
@@ -141,7 +142,7 @@ static enum read_kind unwrap(struct file_reader *f, struct reading *got, struct 
 	return err->status == ST_REJECTED ? READ_BAD : READ_FAILED;
 }
 
-static inline enum read_kind take(struct file_reader *f, struct line line, struct reading *got,
+ALWAYS_INLINE enum read_kind take(struct file_reader *f, struct line line, struct reading *got,
 				  struct error *err)
 {
 	struct str payload = tidy(line.text);
