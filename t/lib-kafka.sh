@@ -22,6 +22,8 @@ test_need_kafka() {
 # Besides DEFAULT_BROKERS, it listens at $kafka_secure for SASL over TLS: the user "snuba", the
 # password "kafka-secret", and the certificate kafka/cert.pem.
 configure_kafka() {
+	# "make check" has built this, but a benchmark may come first.
+	command -v kafka-tool >/dev/null || make -s -C "$SNUBA_BUILD" t/helper/kafka-tool || return
 	set -- "$(free_port)" "$(free_port)" "$(free_port)" "$test_scratch/kafka"
 	DEFAULT_BROKERS=127.0.0.1:$1 kafka_secure=127.0.0.1:$2
 	export DEFAULT_BROKERS kafka_secure

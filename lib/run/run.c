@@ -150,7 +150,7 @@ int run_prepare(const struct runner *runner, const struct plan *plan,
 }
 
 struct settings {
-	struct ch_setting items[8];
+	struct ch_setting items[12];
 	size_t count;
 	char seconds[24];
 };
@@ -171,6 +171,8 @@ static void choose_settings(struct settings *s, const struct statement *statemen
 		set(s, "max_ast_elements", "5000000");
 		set(s, "max_expanded_ast_elements", "5000000");
 	}
+	if (options->at_once)
+		set(s, "wait_end_of_query", "1");
 	if (statement->shards_missing)
 		set(s, "skip_unavailable_shards", "1");
 	if (statement->consistent)

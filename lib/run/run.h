@@ -22,6 +22,7 @@ struct run_options {
 	bool final; /* use FINAL whatever the replacer's flags say */
 	bool consistent; /* also if the request does not ask for it */
 	bool partial; /* answer from the shards that are up */
+	bool at_once; /* a small result, which costs less in one piece than as it is found */
 	int64_t timeout_ms; /* 0 for none */
 	bool (*cancelled)(void *arg); /* polled at least every 100 ms; may be NULL */
 	void *arg;
