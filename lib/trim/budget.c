@@ -74,7 +74,7 @@ static int64_t find_overflow(struct pieces pieces, double room)
 {
 	if (pieces.count)
 		qsort(pieces.items, pieces.count, sizeof(*pieces.items), newest_first);
-	EACH (piece, pieces.items, pieces.count)
+	ARRAY_EACH (piece, pieces.items, pieces.count)
 		if ((room -= piece->bytes) < 0)
 			return piece->newest;
 	return -1;
@@ -91,7 +91,7 @@ static int find_cutoff(struct trim *trim, struct pieces pieces, double room, int
 
 		overflow = find_overflow(pieces, room);
 		coarse = false;
-		EACH (piece, pieces.items, pieces.count) {
+		ARRAY_EACH (piece, pieces.items, pieces.count) {
 			if (piece->oldest == piece->newest || piece->oldest > overflow ||
 			    piece->newest < overflow || piece->bytes <= room * PRECISION) {
 				add_piece(trim, &finer, *piece);
@@ -114,7 +114,7 @@ static int evict(struct trim *trim, struct stock *stock, int64_t cutoff, struct 
 	if (cutoff <= stock->cutoff)
 		return 0;
 	stock->cutoff = cutoff;
-	EACH (holding, stock->holdings, stock->nholdings) {
+	ARRAY_EACH (holding, stock->holdings, stock->nholdings) {
 		if (!holding->npartitions)
 			continue;
 		trim_sql(trim,
@@ -148,8 +148,8 @@ static double weigh(struct trim *trim, const struct stock *stock, struct pieces 
 {
 	double total = 0;
 
-	EACH (holding, stock->holdings, stock->nholdings) {
-		EACH (p, holding->partitions, holding->npartitions) {
+	ARRAY_EACH (holding, stock->holdings, stock->nholdings) {
+		ARRAY_EACH (p, holding->partitions, holding->npartitions) {
 			uint64_t going = p->expired + p->evicted;
 			double bytes = going < p->rows
 					       ? (double)p->bytes * (double)(p->rows - going) /
@@ -195,7 +195,7 @@ static int fit(struct trim *trim, const struct budget *budget, const struct stoc
 	double spared = 0, movable = 0, room;
 	int64_t cutoff = 0;
 
-	EACH (stock, trim->stocks, trim->nstocks) {
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks) {
 		if (gives_way(stock, only))
 			movable += weigh(trim, stock, &pieces);
 		else if (!only)
@@ -209,7 +209,7 @@ static int fit(struct trim *trim, const struct budget *budget, const struct stoc
 		return -1;
 	if (!cutoff)
 		give_up(trim, budget, spared);
-	EACH (stock, trim->stocks, trim->nstocks)
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
 		if (gives_way(stock, only) && evict(trim, stock, cutoff, err) < 0)
 			return -1;
 	return 0;
@@ -220,7 +220,7 @@ static const struct stock *find_stock(struct trim *trim, const char *name, struc
 	const struct stock *found = NULL;
 	const struct storage *storage;
 
-	EACH (stock, trim->stocks, trim->nstocks)
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
 		if (!found &&
 		    (!strcmp(stock->table->name, name) || !strcmp(stock->table->local_name, name)))
 			found = stock;

@@ -80,7 +80,7 @@ struct flagged *trim_find_replaced(struct trim *trim, struct error *err)
 		if (flags_read(trim->state, next->name, (struct ids){ 0 }, &trim->arena,
 			       &next->flags, err) < 0)
 			return NULL;
-		EACH (holding, next->stock->holdings, next->stock->nholdings)
+		ARRAY_EACH (holding, next->stock->holdings, next->stock->nholdings)
 			if (next->flags.count && find_in(trim, holding, next->flags, err) < 0)
 				return NULL;
 		next++;
@@ -93,7 +93,7 @@ static int is_busy(struct trim *trim, const struct stock *stock, struct error *e
 {
 	struct ch_rows rows;
 
-	EACH (holding, stock->holdings, stock->nholdings) {
+	ARRAY_EACH (holding, stock->holdings, stock->nholdings) {
 		const char *id = replacer_query_id(&trim->arena, holding->ch, stock->table);
 
 		if (!id)
@@ -122,7 +122,7 @@ static int clear(struct trim *trim, const struct flagged *flagged, struct error 
 	    review_find_alive(table, shards, flagged->flags, FLAG_HIDDEN, &trim->arena, &alive,
 			      err) < 0)
 		return -1;
-	EACH (flag, flagged->flags.items, flagged->flags.count) {
+	ARRAY_EACH (flag, flagged->flags.items, flagged->flags.count) {
 		if (kept < alive.count && flag->kind == FLAG_HIDDEN &&
 		    flag->project == alive.items[kept].project &&
 		    flag->group == alive.items[kept].group)

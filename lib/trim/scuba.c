@@ -102,9 +102,9 @@ bool trim_subsample(struct trim *trim)
 {
 	bool any = false;
 
-	EACH (stock, trim->stocks, trim->nstocks)
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
 		for (size_t i = 0; stock->governed && i < stock->governed->policy.ntiers; i++)
-			EACH (holding, stock->holdings, stock->nholdings) {
+			ARRAY_EACH (holding, stock->holdings, stock->nholdings) {
 				struct error err = ERROR_INIT;
 
 				any |= holding->npartitions > 0;

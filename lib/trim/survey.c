@@ -41,7 +41,7 @@ int trim_exec(struct trim *trim, struct ch *ch, struct error *err)
 
 struct partition *holding_partition(const struct holding *holding, const char *id)
 {
-	EACH (partition, holding->partitions, holding->npartitions)
+	ARRAY_EACH (partition, holding->partitions, holding->npartitions)
 		if (!strcmp(partition->id, id))
 			return partition;
 	return NULL;
@@ -49,7 +49,7 @@ struct partition *holding_partition(const struct holding *holding, const char *i
 
 struct stock *trim_stock(const struct trim *trim, const struct table *table)
 {
-	EACH (stock, trim->stocks, trim->nstocks)
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
 		if (!strcmp(stock->table->local_name, table->local_name))
 			return stock;
 	return NULL;
@@ -74,7 +74,7 @@ static bool is_word_byte(char c)
 static const struct column *time_column(const struct table *table, const char *expr)
 {
 	for (const char *at = expr; at && *at; at++) {
-		EACH (column, table->columns, table->ncolumns) {
+		ARRAY_EACH (column, table->columns, table->ncolumns) {
 			enum type_kind kind = type_base(column->type)->kind;
 			size_t len = strlen(column->name);
 
@@ -154,7 +154,7 @@ static int count_rows(struct trim *trim, struct holding *holding, struct error *
 		partition->newest = (int64_t)ch_cell_u64(&rows, i, 4);
 	}
 	/* So far this was all rows of a partition with a mask. */
-	EACH (partition, holding->partitions, holding->npartitions)
+	ARRAY_EACH (partition, holding->partitions, holding->npartitions)
 		if (partition->hidden)
 			partition->hidden = partition->hidden > partition->rows
 						    ? partition->hidden - partition->rows
@@ -242,11 +242,11 @@ int trim_survey(struct trim *trim, struct error *err)
 	trim->stocks = ARENA_ARRAY(&trim->arena, struct stock, tables.count + trim->ngoverned);
 	if (!trim->stocks)
 		return error_oom(err);
-	EACH (table, tables.items, tables.count)
+	ARRAY_EACH (table, tables.items, tables.count)
 		trim->stocks[trim->nstocks++].table = *table;
-	EACH (g, trim->governed, trim->ngoverned)
+	ARRAY_EACH (g, trim->governed, trim->ngoverned)
 		trim->stocks[trim->nstocks++] = (struct stock){ g->table->storage.table, g };
-	EACH (stock, trim->stocks, trim->nstocks)
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
 		if (survey_stock(trim, stock, &listings, err) < 0)
 			return -1;
 	return 0;

@@ -58,7 +58,7 @@ struct trim {
 };
 
 /* item points to each element in turn. */
-#define EACH(item, array, count) \
+#define ARRAY_EACH(item, array, count) \
 	for (__typeof__(*(array)) *item = (array); item && item < (array) + (count); item++)
 
 /* Start a statement in trim->sql.  Append to it, then run it with one of the next two. */

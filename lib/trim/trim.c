@@ -100,7 +100,7 @@ struct outcome {
 /* One table's trouble must not keep the others from freeing the disk. */
 static void trim_holding(struct trim *trim, const struct holding *holding, struct outcome *outcome)
 {
-	EACH (partition, holding->partitions, holding->npartitions) {
+	ARRAY_EACH (partition, holding->partitions, holding->npartitions) {
 		struct error err = ERROR_INIT;
 
 		outcome->cut |= partition->expired || partition->evicted;
@@ -127,8 +127,8 @@ static int trim_round(struct trim *trim, struct error *err)
 	if (!trim->round && !trim->options->table &&
 	    !(flagged = trim_find_replaced(trim, &trouble)))
 		trim->options->failed(trim->options->arg, &trouble);
-	EACH (stock, trim->stocks, trim->nstocks)
-		EACH (holding, stock->holdings, stock->nholdings)
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
+		ARRAY_EACH (holding, stock->holdings, stock->nholdings)
 			trim_holding(trim, holding, &outcome);
 	if (trim->options->dry_run || outcome.failed)
 		return 0;
@@ -144,7 +144,7 @@ int trim_run(struct catalog *catalog, struct clickhouse *db, struct state *state
 	struct trim trim = { options, catalog, db, state };
 	int again = 1;
 
-	EACH (budget, options->budgets, options->nbudgets)
+	ARRAY_EACH (budget, options->budgets, options->nbudgets)
 		if (ARENA_PUSH(&trim.arena, trim.budgets, trim.nbudgets))
 			trim.budgets[trim.nbudgets - 1] = *budget;
 	if (trim_find_policies(&trim, err) < 0)
