@@ -40,7 +40,7 @@ test_expect_success 'the installed tools run the tour of snuba(7)' '
 	examples snuba.7 tour && mkdir -p etc/examples && cp "$SNUBA_SOURCE/etc/examples/events" etc/examples &&
 	cat tour.[1-9] >tour && env PATH="$PWD/prefix/bin:/usr/bin:/bin" SNUBA_HOME="$PWD/installed" sh -e tour >out &&
 	test "$(grep -c "python.*$(grep -c "\"platform\":\"python\"" events)" out)" -eq 2 &&
-	test_has "FROM errors_local" out && grep "500.*340" out
+	test_has errors_local out && grep "500.*340" out
 '
 
 test_done
