@@ -83,3 +83,8 @@ examples() {
 		/^\.Bd -literal -offset/ { file = prefix "." ++count }
 	' "$SNUBA_SOURCE/man/$1"
 }
+
+# result TEXT...: print a benchmark's figure, with or without -v.
+result() {
+	echo "# $*" >&5
+}

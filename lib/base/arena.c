@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -116,24 +115,32 @@ struct str arena_str(struct arena *arena, struct str s)
 	return (struct str){ copy, copy ? s.len : 0 };
 }
 
-char *arena_printf(struct arena *arena, const char *format, ...)
+char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
 	char small[256], *text;
-	va_list args;
+	va_list copy;
 	int len;
 
-	va_start(args, format);
-	len = vsnprintf(small, sizeof(small), format, args);
-	va_end(args);
+	va_copy(copy, args);
+	len = vsnprintf(small, sizeof(small), format, copy);
+	va_end(copy);
 	if (len < 0)
 		return fail(arena);
 	if ((size_t)len < sizeof(small))
 		return arena_cstr(arena, (struct str){ small, (size_t)len });
 	text = arena_bytes(arena, (size_t)len + 1);
-	if (!text)
-		return NULL;
+	if (text)
+		vsnprintf(text, (size_t)len + 1, format, args);
+	return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
 	va_start(args, format);
-	vsnprintf(text, (size_t)len + 1, format, args);
+	text = arena_vprintf(arena, format, args);
 	va_end(args);
 	return text;
 }

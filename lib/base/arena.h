@@ -2,6 +2,8 @@
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
+#include <stdarg.h>
+
 #include "base/str.h"
 
 struct arena {
@@ -44,6 +46,7 @@ void *arena_grow(struct arena *arena, void *array, size_t count, size_t size);
 char *arena_cstr(struct arena *arena, struct str s);
 struct str arena_str(struct arena *arena, struct str s);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 
 /* Free everything, but keep one block, so that a loop which resets does not call malloc(). */
 void arena_reset(struct arena *arena);

@@ -26,6 +26,11 @@ static inline struct str str_from(const char *s)
 	return (struct str){ s, s ? strlen(s) : 0 };
 }
 
+static inline const char *cstr_or(const char *s, const char *fallback)
+{
+	return s ? s : fallback;
+}
+
 static inline bool str_eq(struct str a, struct str b)
 {
 	return a.len == b.len && (!a.len || !memcmp(a.p, b.p, a.len));

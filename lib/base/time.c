@@ -7,11 +7,6 @@
 /* Counting years from March puts the leap day last.  The calendar repeats every era. */
 enum { ERA_YEARS = 400, ERA_DAYS = 146097, EPOCH_DAYS = 719468 };
 
-static int64_t floor_div(int64_t a, int64_t b)
-{
-	return a / b - (a % b < 0);
-}
-
 int64_t time_from_civil(struct civil c)
 {
 	int64_t year = c.year - (c.month <= 2), era = floor_div(year, ERA_YEARS);

@@ -16,6 +16,12 @@ struct civil {
 	int year, month, day, hour, minute, second;
 };
 
+/* Division by a positive unit that rounds down, as times before 1970 need. */
+static inline int64_t floor_div(int64_t a, int64_t b)
+{
+	return a / b - (a % b < 0);
+}
+
 int64_t time_from_civil(struct civil c);
 struct civil time_to_civil(int64_t sec);
 

@@ -206,11 +206,6 @@ bool vector_put_float(struct vector *v, double x)
 	return isinf(narrow) && !isinf(x) ? vector_refuse(v) : vector_put_word(v, word);
 }
 
-static int64_t floor_div(int64_t a, int64_t b)
-{
-	return a / b - (a % b < 0);
-}
-
 bool vector_put_other_time(struct vector *v, int64_t sec, uint32_t nsec)
 {
 	unsigned precision = v->type->precision;

@@ -36,11 +36,6 @@ const struct storage *tasks_table(struct arena *arena, struct catalog *catalog,
 	return table ? &table->storage : NULL;
 }
 
-static const char *either(const char *wished, const char *usual)
-{
-	return wished ? wished : usual;
-}
-
 static int check_unshared(const struct task_list *tasks, const struct consume_task *task,
 			  struct error *err)
 {
@@ -66,8 +61,8 @@ static int add_task(struct builder *b, const struct storage *storage, const stru
 	if (!task)
 		return error_oom(err);
 	*task = (struct consume_task){ storage, sums_outcomes, wishes->source };
-	task->source.topic = either(wishes->source.topic, input.topic);
-	task->source.group = either(wishes->source.group, input.group);
+	task->source.topic = cstr_or(wishes->source.topic, input.topic);
+	task->source.group = cstr_or(wishes->source.group, input.group);
 	if (!wishes->source.group && input.from_earliest)
 		task->source.reset = RESET_EARLIEST;
 	if (!task->source.topic) {
@@ -75,11 +70,12 @@ static int add_task(struct builder *b, const struct storage *storage, const stru
 		return error_hint(err, "Name one with --raw-events-topic.");
 	}
 	if (sums_outcomes) {
-		task->outcomes_topic = either(wishes->outcomes_topic, OUTCOMES_TOPIC);
+		task->outcomes_topic = cstr_or(wishes->outcomes_topic, OUTCOMES_TOPIC);
 	} else {
-		task->commit_log_topic = either(wishes->commit_log_topic, stream->commit_log_topic);
+		task->commit_log_topic =
+			cstr_or(wishes->commit_log_topic, stream->commit_log_topic);
 		task->replacement_topic =
-			either(wishes->replacement_topic, stream->replacement_topic);
+			cstr_or(wishes->replacement_topic, stream->replacement_topic);
 		task->dead_letter_topic = stream->dlq_topic;
 	}
 	return check_unshared(b->tasks, task, err);

@@ -25,21 +25,19 @@ void exam_find(struct exam *exam, const char *subject, struct remedy remedy, con
 	struct arena *arena = exam->arena;
 	struct finding *finding =
 		ARENA_PUSH(arena, exam->diagnosis->findings, exam->diagnosis->count);
-	struct buf problem = BUF_INIT;
+	const char *problem;
 	va_list args;
 
 	va_start(args, format);
-	buf_vprintf(&problem, format, args);
+	problem = arena_vprintf(arena, format, args);
 	va_end(args);
 	if (finding)
 		*finding = (struct finding){ exam->check,
 					     remedy.severity,
 					     arena_cstr(arena, str_from(subject)),
-					     arena_cstr(arena, buf_str(&problem)),
+					     problem,
 					     arena_cstr(arena, str_from(remedy.advice)),
 					     arena_cstr(arena, str_from(remedy.command)) };
-	arena->failed |= problem.failed;
-	buf_release(&problem);
 }
 
 static const char *reason_to_skip(const struct exam *exam)

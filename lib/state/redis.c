@@ -70,16 +70,12 @@ void redis_close(struct redis *redis)
 void redis_add(struct words *words, struct arena *arena, const char *format, ...)
 {
 	const char **word = ARENA_PUSH(arena, words->items, words->count);
-	struct buf text = BUF_INIT;
 	va_list args;
 
 	va_start(args, format);
-	buf_vprintf(&text, format, args);
-	va_end(args);
 	if (word)
-		*word = arena_cstr(arena, buf_str(&text));
-	arena->failed |= text.failed;
-	buf_release(&text);
+		*word = arena_vprintf(arena, format, args);
+	va_end(args);
 }
 
 static void flatten(const redisReply *reply, struct arena *arena, struct words *words)

@@ -20,11 +20,6 @@ enum {
 	RECORDS_A_POLL = 10000,
 };
 
-static const char *either(const char *given, const char *fallback)
-{
-	return given ? given : fallback;
-}
-
 /* Only processes that run the same entities can share the work. */
 static int name_member(struct feed *feed, struct error *err)
 {
@@ -51,8 +46,8 @@ static int open_kafka(struct feed *feed, const char *topic, const char *followed
 {
 	const struct scheduler_options *options = feed->options;
 	struct topic_options log = {
-		.topic = either(options->commit_log_topic, feed->subject.commit_log_topic),
-		.group = either(options->group, DEFAULT_GROUP),
+		.topic = cstr_or(options->commit_log_topic, feed->subject.commit_log_topic),
+		.group = cstr_or(options->group, DEFAULT_GROUP),
 		.reset = options->reset,
 	};
 
@@ -80,7 +75,7 @@ static int open_file(struct feed *feed, const char *followed, struct error *err)
 	const struct scheduler_options *options = feed->options;
 
 	feed->subject.group = followed;
-	feed->group = either(options->group, "file");
+	feed->group = cstr_or(options->group, "file");
 	feed->has_log = feed->resumed = true;
 	if (feed->subject.delay >= 0)
 		feed->delay = feed->subject.delay;
@@ -93,8 +88,8 @@ static int open_file(struct feed *feed, const char *followed, struct error *err)
 struct feed *feed_open(const struct scheduler_options *options, const struct subject *subject,
 		       struct error *err)
 {
-	const char *followed = either(options->followed_group, subject->group);
-	const char *topic = either(options->topic, subject->topic);
+	const char *followed = cstr_or(options->followed_group, subject->group);
+	const char *topic = cstr_or(options->topic, subject->topic);
 	struct feed *feed = malloc(sizeof(*feed));
 	int result = 0;
 

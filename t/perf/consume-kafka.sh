@@ -16,10 +16,6 @@ SETTLE_SECONDS=5
 IDLE_SECONDS=10
 BACKLOG_BYTES=${SNUBA_TEST_BYTES-30000000}
 
-result() {
-	echo "# $*" >&5
-}
-
 # proc NAME FILE: that file of the process and of its children, where upstream runs Python.
 proc() {
 	for pid in $(cat "$1.pid") $(pgrep -P "$(cat "$1.pid")"); do

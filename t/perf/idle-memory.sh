@@ -17,10 +17,6 @@ AT_ONCE=6
 
 test -n "${SNUBA_TEST_UPSTREAM-}" && test_set_prereq UPSTREAM
 
-result() {
-	echo "# $*" >&5
-}
-
 family() {
 	echo "$1"
 	for child in $(pgrep -P "$1"); do family "$child"; done

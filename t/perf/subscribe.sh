@@ -21,10 +21,6 @@ TICKS=100000
 flags='--dataset events --entity events --followed-consumer-group snuba-consumers
 	--schedule-ttl 60 --consumer-group'
 
-result() {
-	echo "# $*" >&5
-}
-
 cpu_ms() {
 	awk -v hz="$(getconf CLK_TCK)" '{ print ($14 + $15) * 1000 / hz }' "/proc/$1/stat"
 }
