@@ -93,6 +93,20 @@ test_expect_success 'large integers keep every digit, and dates stay strings' '
 	answers "SELECT sum(u), sum(i) FROM values" 18446744073709551614,-9214364837600034815
 '
 
+test_expect_success 'a fraction of any length is stored as the nearest double' '
+	python3 >fractions <<-\EOF &&
+	import itertools, random
+	random.seed(1)
+	for whole, places in itertools.product(range(18), range(1, 25)):
+	    x = random.uniform(-1, 1) * 10 ** whole
+	    print("{\"x\":%.*f,\"a\":[%.*f],\"e\":%.*e}" % ((places, x) * 3))
+	EOF
+	jq -c "[.x + 0, .a[0] + 0, .e + 0]" fractions >expect &&
+	snuba-consume --table t --emit rows fractions >out &&
+	jq -c ".data | [.x + 0, .a[0] + 0, .e + 0]" out >actual &&
+	test_cmp expect actual
+'
+
 test_expect_success '5,000 distinct keys, also in one row after many small ones' '
 	{
 		seq 8000 | sed "s/.*/{\"k0\":1}/" &&

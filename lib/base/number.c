@@ -4,9 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Integers up to 2^53 and these powers are exact, so their product or quotient rounds once. */
-#define EXACT_INTEGER (UINT64_C(1) << 53)
-static const double exact_powers[] = { 1e0,  1e1,  1e2,	 1e3,  1e4,  1e5,  1e6,	 1e7,
+const double exact_powers_of_ten[] = { 1e0,  1e1,  1e2,	 1e3,  1e4,  1e5,  1e6,	 1e7,
 				       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
 				       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
 
@@ -52,10 +50,10 @@ static bool parse_short_decimal(struct str text, double *value)
 		else
 			return false;
 	}
-	*value = (double)sum / exact_powers[point ? text.len - point : 0];
+	*value = (double)sum / exact_powers_of_ten[point ? text.len - point : 0];
 	if (negative)
 		*value = -*value;
-	return sum <= EXACT_INTEGER;
+	return sum <= MAX_EXACT_INTEGER;
 }
 
 bool parse_double(struct str text, double *value)
@@ -128,13 +126,13 @@ void buf_add_size(struct buf *out, uint64_t bytes)
 /* Find digits / 10^scale == value.  Up to 15 digits, a decimal that reads back is the only one. */
 static bool find_short_decimal(double value, uint64_t *digits, int *scale)
 {
-	for (*scale = 0; *scale < (int)ARRAY_SIZE(exact_powers); ++*scale) {
-		double scaled = value * exact_powers[*scale];
+	for (*scale = 0; *scale < (int)ARRAY_SIZE(exact_powers_of_ten); ++*scale) {
+		double scaled = value * exact_powers_of_ten[*scale];
 
 		if (scaled >= 1e15)
 			break;
 		*digits = (uint64_t)(scaled + 0.5);
-		if ((double)*digits / exact_powers[*scale] == value)
+		if ((double)*digits / exact_powers_of_ten[*scale] == value)
 			return true;
 	}
 	return false;

@@ -4,6 +4,10 @@
 
 #include "base/buf.h"
 
+/* A double holds these exactly, so the product or quotient of one of each rounds only once. */
+#define MAX_EXACT_INTEGER (INT64_C(1) << 53)
+extern const double exact_powers_of_ten[23];
+
 /* Decimal digits; for the signed form, after an optional minus. */
 bool parse_u64(struct str text, uint64_t *value);
 bool parse_i64(struct str text, int64_t *value);

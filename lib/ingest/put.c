@@ -248,7 +248,8 @@ bool put_flag(struct ingest *in, struct vector *to, struct value *v)
 
 bool put_clamped_time(struct ingest *in, struct vector *to, struct value *v)
 {
-	double per_second = value_powers[to->type->precision], ticks = value_double(v) * per_second;
+	double per_second = exact_powers_of_ten[to->type->precision],
+	       ticks = value_double(v) * per_second;
 
 	if (!(ticks > 0))
 		ticks = 0;

@@ -9,7 +9,6 @@ enum { MAX_KEYS = 10000, MAX_KEY_BYTES = 1024, MAX_DEPTH = 64 };
 /* Before 1973, the number in a field that nobody has named is more likely a duration. */
 enum { LEAST_GUESSED_TIME = 100000000 };
 
-#define MAX_EXACT_INTEGER (INT64_C(1) << 53)
 #define MAX_WEIGHT 1e9
 
 enum { TIME, TIME_KEY, SERIAL, WEIGHT };
@@ -95,9 +94,8 @@ ALWAYS_INLINE struct number read_number(struct json *j, struct str *text)
 	text->len = (size_t)(j->p - text->p);
 	if (d.scale || d.exponent) {
 		if (!d.exponent && d.count <= 15) { /* both are exact, so their quotient is right */
-			n = (struct number){ KEY_FLOAT,
-					     .real = (double)d.digits /
-						     (double)word_powers_of_ten[d.scale] };
+			n = (struct number){ KEY_FLOAT, .real = (double)d.digits /
+								exact_powers_of_ten[d.scale] };
 			n.real = *text->p == '-' ? -n.real : n.real;
 		} else if (parse_double(*text, &n.real)) {
 			n.type = KEY_FLOAT;

@@ -46,7 +46,7 @@ static bool is_best_of_long(const struct value *v)
 	if (exponent >= DBL_MANT_DIG || shorter_reads_same(v, 0, x) || shorter_reads_same(v, 1, x))
 		return false;
 	unit = (__int128)1 << (DBL_MANT_DIG - exponent);
-	error = v->digits * unit - mantissa * (int64_t)value_powers[v->scale];
+	error = v->digits * unit - mantissa * (int64_t)exact_powers_of_ten[v->scale];
 	return -unit < 2 * error && 2 * error < unit;
 }
 

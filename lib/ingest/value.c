@@ -2,15 +2,10 @@
 
 #include <math.h>
 
-#include "base/number.h"
-
-const double value_powers[] = { 1e0,  1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8, 1e9,
-				1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18 };
-
 /* The quotient has more than 64 bits, and its last one keeps any remainder, so it rounds right. */
 static double divide(uint64_t digits, unsigned scale)
 {
-	uint64_t power = (uint64_t)value_powers[scale];
+	uint64_t power = (uint64_t)exact_powers_of_ten[scale];
 	unsigned __int128 wide = digits;
 	int shift = 64 + __builtin_clzll(digits);
 

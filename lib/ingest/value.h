@@ -2,6 +2,7 @@
 #ifndef INGEST_VALUE_H
 #define INGEST_VALUE_H
 
+#include "base/number.h"
 #include "base/word.h"
 
 enum value_type {
@@ -75,8 +76,7 @@ static inline struct str value_key(const struct value *member)
 	return member[1].text;
 }
 
-/* For value_double(): powers of ten, and the way of a number with many digits. */
-extern const double value_powers[];
+/* For value_double(): the way of a number with many digits. */
 double value_long_double(const struct value *v);
 
 /* A number, correctly rounded, or a boolean; anything else is 0. */
@@ -86,9 +86,9 @@ static inline double value_double(const struct value *v)
 
 	if (!value_is(v, IS_NUMBER | IS_BOOL))
 		return 0;
-	if (unlikely(v->scale == NO_SCALE || v->digits > UINT64_C(1) << 53))
+	if (unlikely(v->scale == NO_SCALE || v->digits > MAX_EXACT_INTEGER))
 		return value_long_double(v);
-	x = (double)(int64_t)v->digits / value_powers[v->scale]; /* both are exact */
+	x = (double)(int64_t)v->digits / exact_powers_of_ten[v->scale]; /* both are exact */
 	return unlikely(*v->text.p == '-') ? -x : x;
 }
 

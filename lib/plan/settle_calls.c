@@ -3,8 +3,6 @@
 #include "base/time.h"
 #include "plan/settle.h"
 
-#define MAX_EXACT_INTEGER (UINT64_C(1) << 53)
-
 /* Sets of arguments.  BRANCHES are every second one, and the last. */
 enum { FIRST = 1, SECOND = 2, BRANCHES = 4, ALL = 8 };
 
