@@ -75,7 +75,7 @@ static enum standing standing_of(struct exchange *x, const struct request *req,
 
 static int blame_place(const struct source *source, struct error *err)
 {
-	struct place place;
+	struct line_column place;
 
 	if (!err->at.start && !err->at.len)
 		return -1;

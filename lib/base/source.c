@@ -36,11 +36,12 @@ static size_t line_start(struct str text, size_t offset)
 	return newline ? (size_t)(newline + 1 - text.p) : 0;
 }
 
-struct place source_place(const struct source *src, size_t offset)
+struct line_column source_place(const struct source *src, size_t offset)
 {
 	struct str before = { src->text.p, offset < src->text.len ? offset : src->text.len };
 	size_t start = line_start(before, before.len);
-	struct place place = { src->lines_before + 1, utf8_length(str_after(before, start)) + 1 };
+	struct line_column place = { src->lines_before + 1,
+				     utf8_length(str_after(before, start)) + 1 };
 
 	for (size_t i = 0; i < start; i++)
 		place.line += before.p[i] == '\n';
@@ -98,7 +99,7 @@ void source_describe(struct buf *out, const struct source *src, const struct err
 	bool placed = src && src->text.p && (err->at.start || err->at.len);
 
 	if (placed) {
-		struct place place = source_place(src, err->at.start);
+		struct line_column place = source_place(src, err->at.start);
 
 		utf8_add_printable(out, str_from(src->name));
 		buf_printf(out, ":%zu:%zu: ", place.line, place.column);

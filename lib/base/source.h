@@ -15,14 +15,14 @@ struct source {
 };
 
 /* Both count from 1, and a column counts characters. */
-struct place {
+struct line_column {
 	size_t line, column;
 };
 
 /* Read a whole file, or standard input for NULL or "-", into the arena, less a byte order mark. */
 struct source *source_read(struct arena *arena, const char *path, struct error *err);
 
-struct place source_place(const struct source *src, size_t offset);
+struct line_column source_place(const struct source *src, size_t offset);
 
 /*
  * Append "NAME:LINE:COLUMN: MESSAGE", the line with a caret under the span, and the hint, each
