@@ -11,7 +11,7 @@
 
 : "${SNUBA_SOURCE:=$(cd "$(dirname "$0")/.." && pwd)}"
 # shellcheck disable=SC2012 # these names hold no odd characters
-: "${SNUBA_BUILD:=$(dirname "$(ls -t "$SNUBA_SOURCE"/.build/*/libsnuba.a | head -n 1)")}"
+: "${SNUBA_BUILD:=$(dirname "$(ls -t "$SNUBA_SOURCE"/.build/*/snql-parse | head -n 1)")}"
 : "${SNUBA_SHARED:=$SNUBA_SOURCE/../shared}"
 export SNUBA_SOURCE SNUBA_BUILD SNUBA_SHARED
 
