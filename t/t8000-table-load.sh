@@ -117,6 +117,22 @@ test_expect_success '5,000 distinct keys, also in one row after many small ones'
 	snuba-query -o jsonl "DESCRIBE wide" >keys && has_lines 5001 keys
 '
 
+test_expect_success 'a key may have any number of different strings, among rejected rows' '
+	python3 >strings.jsonl <<-\EOF &&
+	import json
+	for n in range(66000):
+	    row = {f"k{size}": f"s{n % size}" for size in (1, 255, 256, 257, 65535, 65536, 65537)}
+	    print(json.dumps({"n": n, **row}))
+	    if n % 20000 == 0:
+	        print(json.dumps({key: "rejected" for key in row})[:-1])
+	EOF
+	test_expect_code 1 load strings --max-batch-time-ms 600000 strings.jsonl &&
+	for size in 1 255 256 257 65535 65536 65537; do
+		answers "SELECT uniqExact(k$size), count() FROM strings
+			WHERE substring(k$size, 2) = toString(n % $size)" $size,66000 || return
+	done
+'
+
 test_expect_success 'common and rare keys keep values of every type' '
 	values="1 18446744073709551615 0.5 true \"s\" [1,2] [0.5] [true] [\"a\",\"\"] [] [null,\"a\",1]" &&
 	for value in $values; do

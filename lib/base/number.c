@@ -32,6 +32,16 @@ bool parse_i64(struct str text, int64_t *value)
 	return true;
 }
 
+/* The quotient has more than 64 bits, and its last one keeps any remainder, so it rounds right. */
+double double_from_many_digits(uint64_t digits, size_t scale)
+{
+	uint64_t power = (uint64_t)exact_powers_of_ten[scale];
+	int shift = 64 + __builtin_clzll(digits);
+	unsigned __int128 wide = (unsigned __int128)digits << shift;
+
+	return ldexp((double)(wide / power | (wide % power != 0)), -shift);
+}
+
 /* Most numbers are a few digits around a point. */
 static bool parse_short_decimal(struct str text, double *value)
 {
@@ -50,10 +60,10 @@ static bool parse_short_decimal(struct str text, double *value)
 		else
 			return false;
 	}
-	*value = (double)sum / exact_powers_of_ten[point ? text.len - point : 0];
+	*value = double_from_digits(sum, point ? text.len - point : 0);
 	if (negative)
 		*value = -*value;
-	return sum <= MAX_EXACT_INTEGER;
+	return true;
 }
 
 bool parse_double(struct str text, double *value)

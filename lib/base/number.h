@@ -8,6 +8,16 @@
 #define MAX_EXACT_INTEGER (INT64_C(1) << 53)
 extern const double exact_powers_of_ten[23];
 
+/* For double_from_digits(). */
+double double_from_many_digits(uint64_t digits, size_t scale);
+
+/* digits / 10^scale, correctly rounded.  The scale is at most 19. */
+static inline double double_from_digits(uint64_t digits, size_t scale)
+{
+	return digits <= MAX_EXACT_INTEGER ? (double)(int64_t)digits / exact_powers_of_ten[scale]
+					   : double_from_many_digits(digits, scale);
+}
+
 /* Decimal digits; for the signed form, after an optional minus. */
 bool parse_u64(struct str text, uint64_t *value);
 bool parse_i64(struct str text, int64_t *value);

@@ -43,6 +43,15 @@ ALWAYS_INLINE uint64_t word_head(struct str s)
 	       (uint64_t)p[s.len - 1] << 8 * (s.len - 1);
 }
 
+/* As str_eq(), but with no call for short strings. */
+ALWAYS_INLINE bool word_equal(struct str a, struct str b)
+{
+	if (a.len != b.len || word_head(a) != word_head(b))
+		return false;
+	return a.len <= 8 || (word_load(a.p + a.len - 8) == word_load(b.p + a.len - 8) &&
+			      (a.len <= 16 || !memcmp(a.p + 8, b.p + 8, a.len - 16)));
+}
+
 /* As memcpy(), but with no call for a short string. */
 ALWAYS_INLINE void word_copy(char *to, struct str s)
 {

@@ -86,10 +86,13 @@ static size_t object_bytes(const struct object *object)
 	for (size_t i = 0; i < object->keys.count; i++) {
 		const struct object_key *key = object->keys.entries[i].value;
 
-		for (int type = 0; type < KEY_TYPES; type++)
-			if (key->strands[type])
-				bytes += vector_bytes(&key->strands[type]->values) +
-					 shares * key->path.len * strand_count(key->strands[type]);
+		for (int type = 0; type < KEY_TYPES; type++) {
+			const struct strand *strand = key->strands[type];
+
+			if (strand)
+				bytes += vector_bytes(&strand->values) + strand->text_bytes +
+					 shares * key->path.len * strand_count(strand);
+		}
 	}
 	return bytes;
 }

@@ -196,6 +196,8 @@ static void put_value(struct buf *out, struct cursor *c)
 struct strand_cursor {
 	struct str path;
 	const struct strand *strand;
+	enum key_type type;
+	size_t run;
 	struct cursor cursor;
 };
 
@@ -209,7 +211,8 @@ static struct strand_cursor *open_strands(const struct object *object, struct ar
 
 		for (int type = 0; type < KEY_TYPES; type++)
 			if (key->strands[type] && (one = ARENA_PUSH(arena, all, *count))) {
-				*one = (struct strand_cursor){ key->path, key->strands[type] };
+				*one = (struct strand_cursor){ key->path, key->strands[type],
+							       type };
 				cursor_init(&one->cursor, &one->strand->values, arena);
 			}
 	}
@@ -220,13 +223,16 @@ static void put_object(struct buf *out, struct strand_cursor *all, size_t count,
 {
 	buf_addc(out, '{');
 	for (size_t i = 0; i < count; i++) {
-		struct cursor *c = &all[i].cursor;
+		struct strand_cursor *s = &all[i];
 
-		if (c->index < strand_count(all[i].strand) &&
-		    strand_row(all[i].strand, c->index) == row) {
-			json_put_key_str(out, all[i].path);
-			put_value(out, c);
-		}
+		if (s->cursor.index == strand_count(s->strand) ||
+		    strand_row(s->strand, s->cursor.index, &s->run) != row)
+			continue;
+		json_put_key_str(out, s->path);
+		if (s->type == KEY_STRING)
+			json_put_str(out, strand_string(s->strand, s->cursor.index++));
+		else
+			put_value(out, &s->cursor);
 	}
 	buf_addc(out, '}');
 }

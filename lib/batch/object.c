@@ -11,9 +11,12 @@ static int start(struct object *object, struct error *err)
 
 	if (!types)
 		return error_oom(err);
-	for (int i = 0; i < KEY_TYPES; i++)
-		if (!(types[i] = type_parse(&object->arena, str_from(key_types[i].stored), err)))
+	for (int i = 0; i < KEY_TYPES; i++) {
+		const char *name = i == KEY_STRING ? "UInt32" : key_types[i].stored;
+
+		if (!(types[i] = type_parse(&object->arena, str_from(name), err)))
 			return -1;
+	}
 	object->types = types;
 	return 0;
 }
@@ -26,7 +29,8 @@ static void clear(struct object *object)
 		for (int type = 0; type < KEY_TYPES; type++)
 			if (key->strands[type]) {
 				vector_release(&key->strands[type]->values);
-				buf_release(&key->strands[type]->rows);
+				dictionary_release(&key->strands[type]->strings);
+				free(key->strands[type]->runs);
 			}
 	}
 	arena_release(&object->arena);
@@ -49,19 +53,27 @@ void object_free(struct object *object)
 	free(object);
 }
 
-static struct object_key *find_key(struct object *object, struct str name)
+static void *fail(struct object *object)
+{
+	object->block->failed = true;
+	return NULL;
+}
+
+struct object_key *object_find_key(struct object *object, struct str name)
 {
 	struct object_key *key = map_get(&object->keys, name);
 	struct buf path = BUF_INIT;
 
-	if (key || !(key = ARENA_NEW(&object->arena, struct object_key)))
+	if (key)
 		return key;
+	if (!(key = ARENA_NEW(&object->arena, struct object_key)))
+		return fail(object);
 	key_add_path(&path, name);
 	key->name = arena_str(&object->arena, name);
 	key->path = arena_str(&object->arena, buf_str(&path));
 	if (path.failed || object->arena.failed ||
 	    !map_put(&object->keys, &object->arena, key->name, key))
-		key = NULL;
+		key = fail(object);
 	buf_release(&path);
 	return key;
 }
@@ -80,31 +92,45 @@ static struct strand *add_strand(struct object *object, struct object_key *key, 
 	return NULL;
 }
 
-static struct vector *fail(struct object *object)
+struct strand *object_start_run(struct object *object, struct object_key *key, enum key_type type)
 {
-	object->block->failed = true;
-	return NULL;
+	struct strand *strand = key->strands[type] ?: add_strand(object, key, type);
+	uint32_t row = (uint32_t)object->block->rows;
+
+	if (!strand)
+		return fail(object);
+	if (strand->nruns == strand->room) {
+		struct run *runs = reallocarray(strand->runs, 2 * strand->room + 1, sizeof(*runs));
+
+		if (!runs)
+			return fail(object);
+		strand->runs = runs;
+		strand->room = 2 * strand->room + 1;
+	}
+	strand->runs[strand->nruns++] =
+		(struct run){ row, row + 1, (uint32_t)strand->values.count };
+	return strand;
 }
 
-/* Rows mostly have their keys in the same order, so a guess saves the look-up. */
-struct vector *object_put(struct object *object, struct str name, enum key_type type)
+static void rollback_strand(struct strand *strand, size_t rows)
 {
-	struct object_key *key = object->last->next;
-	uint32_t row = (uint32_t)object->block->rows;
-	struct strand *strand;
+	size_t count = 0;
 
-	if (unlikely(!key || !str_eq(key->name, name)) &&
-	    !(key = object->last->next = find_key(object, name)))
-		return fail(object);
-	object->last = key;
-	if (unlikely(key->stamp == object->stamp))
-		return NULL;
-	key->stamp = object->stamp;
-	strand = key->strands[type];
-	if (unlikely(!strand) && !(strand = add_strand(object, key, type)))
-		return fail(object);
-	buf_add(&strand->rows, &row, sizeof(row));
-	return strand->rows.failed ? fail(object) : &strand->values;
+	while (strand->nruns && strand->runs[strand->nruns - 1].first >= rows)
+		strand->nruns--;
+	if (strand->nruns) {
+		struct run *last = &strand->runs[strand->nruns - 1];
+
+		if (last->end > rows)
+			last->end = (uint32_t)rows;
+		count = last->index + last->end - last->first;
+	}
+	if (!count)
+		strand->text_bytes = 0;
+	for (size_t i = count; strand->text_bytes && i < strand->values.count; i++)
+		strand->text_bytes -= strand_string(strand, i).len;
+	dictionary_truncate(&strand->strings, count);
+	vector_truncate(&strand->values, count);
 }
 
 void object_rollback(struct object *object, size_t rows)
@@ -114,17 +140,8 @@ void object_rollback(struct object *object, size_t rows)
 	for (size_t i = 0; i < object->keys.count; i++) {
 		const struct object_key *key = object->keys.entries[i].value;
 
-		for (int type = 0; type < KEY_TYPES; type++) {
-			struct strand *strand = key->strands[type];
-			size_t count = rows ? strand_count(strand) : 0;
-
-			if (!strand)
-				continue;
-			while (count && strand_row(strand, count - 1) >= rows)
-				count--;
-			strand->rows.len = count * sizeof(uint32_t);
-			strand->rows.failed = false;
-			vector_truncate(&strand->values, count);
-		}
+		for (int type = 0; type < KEY_TYPES; type++)
+			if (key->strands[type])
+				rollback_strand(key->strands[type], rows);
 	}
 }

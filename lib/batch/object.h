@@ -5,28 +5,38 @@
 #ifndef BATCH_OBJECT_H
 #define BATCH_OBJECT_H
 
+#include "batch/dictionary.h"
 #include "batch/vector.h"
 #include "catalog/scuba.h"
 
 /* So many keys of a block are columns: at most the max_dynamic_paths of the JSON type. */
 enum { OBJECT_MAX_COLUMNS = 128 };
 
+/* Rows that follow each other. */
+struct run {
+	uint32_t first, end;
+	uint32_t index; /* of the first one's value */
+};
+
 struct strand {
-	struct vector values;
-	struct buf rows; /* a uint32_t for each value, ascending */
+	struct vector values; /* for KEY_STRING, indexes of the dictionary */
+	struct run *runs; /* the rows that have a value, in order */
+	uint32_t nruns, room;
+	struct dictionary strings;
+	size_t text_bytes; /* of all those strings, with their repeats */
 };
 
 struct object_key {
 	struct str name, path;
-	struct strand *strands[KEY_TYPES]; /* each NULL until it is needed */
 	struct object_key *next; /* the key that came after it last time */
 	uint64_t stamp; /* of the last row that had it */
+	struct strand *strands[KEY_TYPES]; /* each NULL until it is needed */
 };
 
 struct object {
 	const struct column *column;
 	struct block *block;
-	const struct type *const *types; /* by enum key_type */
+	const struct type *const *types; /* of the strands' values, by enum key_type */
 	struct map keys;
 	struct object_key start; /* whose next is the first key of a row */
 	struct object_key *last;
@@ -44,24 +54,61 @@ static inline void object_start_row(struct object *object)
 	object->stamp++;
 }
 
+/* For object_put().  If memory runs out, each marks the block as failed and returns NULL. */
+struct object_key *object_find_key(struct object *object, struct str name);
+struct strand *object_start_run(struct object *object, struct object_key *key, enum key_type type);
+
 /*
- * Where to put exactly one value of the key for the block's unfinished row.  NULL if the row has
- * this key already, or if memory ran out, which marks the block as failed.
+ * Where to put exactly one value of the key for the block's unfinished row: in the strand's values
+ * or, for KEY_STRING, by strand_put_string().  NULL if the row has this key already, or if memory
+ * ran out, which marks the block as failed.
  */
-struct vector *object_put(struct object *object, struct str name, enum key_type type);
-
-/* The row of a strand's value. */
-static inline size_t strand_row(const struct strand *strand, size_t index)
+ALWAYS_INLINE struct strand *object_put(struct object *object, struct str name, enum key_type type)
 {
-	uint32_t row;
+	struct object_key *key = object->last->next; /* rows mostly keep their keys in one order */
+	struct strand *strand;
 
-	memcpy(&row, strand->rows.data + index * sizeof(row), sizeof(row));
-	return row;
+	if (unlikely(!key || !word_equal(key->name, name)) &&
+	    !(key = object->last->next = object_find_key(object, name)))
+		return NULL;
+	object->last = key;
+	if (unlikely(key->stamp == object->stamp))
+		return NULL;
+	key->stamp = object->stamp;
+	strand = key->strands[type];
+	if (!strand || !strand->nruns || strand->runs[strand->nruns - 1].end != object->block->rows)
+		return object_start_run(object, key, type);
+	strand->runs[strand->nruns - 1].end++;
+	return strand;
+}
+
+ALWAYS_INLINE void strand_put_string(struct strand *strand, struct str s)
+{
+	int64_t index = dictionary_add(&strand->strings, s, strand->values.count);
+
+	if (likely(index >= 0) && vector_put_word(&strand->values, (uint64_t)index))
+		strand->text_bytes += s.len;
+	else
+		strand->values.block->failed = true;
+}
+
+static inline struct str strand_string(const struct strand *strand, size_t index)
+{
+	return dictionary_string(&strand->strings, vector_word(&strand->values, index));
 }
 
 static inline size_t strand_count(const struct strand *strand)
 {
-	return strand ? strand->rows.len / sizeof(uint32_t) : 0;
+	return strand ? strand->values.count : 0;
+}
+
+/* The row of a strand's value, for indexes that do not fall.  *run starts as 0, and follows them.
+ */
+static inline size_t strand_row(const struct strand *strand, size_t index, size_t *run)
+{
+	while (*run + 1 < strand->nruns && strand->runs[*run + 1].index <= index)
+		++*run;
+	return strand->runs[*run].first + index - strand->runs[*run].index;
 }
 
 /* For the block. */

@@ -46,12 +46,15 @@ static void place_key(struct shared *s, const struct object_key *key)
 	for (int type = 0; type < KEY_TYPES; type++) {
 		const struct strand *strand = key->strands[type];
 
-		for (size_t i = 0, offset = 0; i < strand_count(strand); i++) {
+		for (size_t i = 0, offset = 0, run = 0; i < strand_count(strand); i++) {
 			size_t start = s->values.len;
 
 			buf_adds(&s->values, codes[type]);
-			add_value(&s->values, &strand->values, i, &offset);
-			s->entries[s->next[strand_row(strand, i)]++] =
+			if (type == KEY_STRING)
+				native_add_string(&s->values, strand_string(strand, i));
+			else
+				add_value(&s->values, &strand->values, i, &offset);
+			s->entries[s->next[strand_row(strand, i, &run)]++] =
 				(struct entry){ key, { start, s->values.len - start } };
 		}
 	}
@@ -63,8 +66,9 @@ static size_t count_entries(struct shared *s, const struct used_key *keys, size_
 {
 	for (size_t k = 0; k < count; k++)
 		for (int type = 0; type < KEY_TYPES; type++)
-			for (size_t i = 0; i < strand_count(keys[k].key->strands[type]); i++)
-				s->next[strand_row(keys[k].key->strands[type], i) + 1]++;
+			for (size_t i = 0, run = 0; i < strand_count(keys[k].key->strands[type]);
+			     i++)
+				s->next[strand_row(keys[k].key->strands[type], i, &run) + 1]++;
 	for (size_t row = 0; row < rows; row++)
 		s->next[row + 1] += s->next[row];
 	return s->next[rows];

@@ -10,11 +10,10 @@
 enum { OBJECT_VERSION = 2, DYNAMIC_VERSION = 2, PLAIN_VARIANTS = 0, DICTIONARY_VERSION = 1 };
 enum { NO_VARIANT = 255 };
 
-/* The block brings a dictionary of its own, and its indexes have four bytes. */
-enum { OWN_DICTIONARY = 1 << 10 | 1 << 9 | 2 };
+/* The block brings a dictionary of its own.  To this is added log2 of the width of its indexes. */
+enum { OWN_DICTIONARY = 1 << 10 | 1 << 9 };
 
-/* A Dynamic's types are in the order of their names.  Its own "SharedVariant" is before the last.
- */
+/* A Dynamic's types, by their names' order.  Its own "SharedVariant" comes before the last. */
 static const enum key_type variants[KEY_TYPES] = {
 	KEY_BOOLS, KEY_FLOATS, KEY_INTS, KEY_JSONS,  KEY_STRINGS, KEY_EMPTY,
 	KEY_BOOL,  KEY_FLOAT,  KEY_INT,	 KEY_STRING, KEY_UINT,
@@ -42,33 +41,26 @@ static void add_types(struct buf *out, const struct object_key *key)
 }
 
 /* Strings go as LowCardinality: each different one once, and then an index for each row. */
-static void add_strings(struct native_writer *w, const struct vector *v)
+static void add_strings(struct native_writer *w, const struct strand *strand)
 {
-	struct arena arena = ARENA_INIT;
-	uint32_t *indexes = arena_bytes(&arena, v->count * sizeof(*indexes));
-	struct map seen = { 0 };
-	size_t offset = 0;
+	const struct vector *indexes = &strand->values;
+	uint32_t different = strand->strings.count;
+	size_t log_width = (different > UINT8_MAX) + (different > UINT16_MAX);
+	size_t width = (size_t)1 << log_width;
+	char *to;
 
-	for (size_t i = 0; indexes && i < v->count; i++) {
-		void **slot = map_slot(&seen, &arena, vector_string(v, &offset));
-
-		if (!slot)
-			break;
-		if (!*slot)
-			*slot = (void *)(uintptr_t)seen.count;
-		indexes[i] = (uint32_t)((uintptr_t)*slot - 1);
-	}
-	add_word(&w->text, OWN_DICTIONARY);
-	add_word(&w->text, seen.count);
-	for (size_t i = 0; i < seen.count; i++)
-		native_add_string(&w->text, seen.entries[i].key);
-	add_word(&w->text, v->count);
+	add_word(&w->text, OWN_DICTIONARY | log_width);
+	add_word(&w->text, different);
 	native_flush(w, 0);
-	w->text.failed |= arena.failed;
-	if (!arena.failed)
-		w->add(w->out, (struct str){ (char *)indexes, v->count * sizeof(*indexes) },
-		       sizeof(*indexes));
-	arena_release(&arena);
+	w->add(w->out, buf_str(&strand->strings.text), 0);
+	add_word(&w->text, indexes->count);
+	native_flush(w, 0);
+	if (!(to = buf_reserve(&w->text, indexes->count * width + sizeof(uint32_t))))
+		return;
+	for (size_t i = 0; i < indexes->count; i++)
+		memcpy(to + i * width, indexes->data.data + i * sizeof(uint32_t), sizeof(uint32_t));
+	w->text.len += indexes->count * width;
+	native_flush(w, width);
 }
 
 /* A byte for each row says which of the key's types it has. */
@@ -79,18 +71,24 @@ static void add_key(struct native_writer *w, const struct object_key *key, size_
 	buf_fill(&w->text, (char)NO_VARIANT, rows);
 	for (int i = 0; i < KEY_TYPES && !w->text.failed; i++) {
 		const struct strand *strand = key->strands[variants[i]];
-		size_t count = strand_count(strand);
 
 		index += variants[i] == KEY_UINT;
-		for (size_t at = 0; at < count; at++)
-			w->text.data[strand_row(strand, at)] = (char)index;
-		index += count > 0;
+		if (!strand_count(strand))
+			continue;
+		for (const struct run *run = strand->runs; run < strand->runs + strand->nruns;
+		     run++)
+			memset(w->text.data + run->first, index, run->end - run->first);
+		index++;
 	}
 	native_flush(w, 1);
-	for (int i = 0; i < KEY_TYPES; i++)
-		if (strand_count(key->strands[variants[i]]))
-			(variants[i] == KEY_STRING ? add_strings : native_add_values)(
-				w, &key->strands[variants[i]]->values);
+	for (int i = 0; i < KEY_TYPES; i++) {
+		const struct strand *strand = key->strands[variants[i]];
+
+		if (strand_count(strand) && variants[i] == KEY_STRING)
+			add_strings(w, strand);
+		else if (strand_count(strand))
+			native_add_values(w, &strand->values);
+	}
 }
 
 static int by_path(const void *a, const void *b)

@@ -72,7 +72,7 @@ static int open_scuba(struct ingest *in, struct error *err)
 	return 0;
 }
 
-static void note(struct row *r, struct str name, struct str value)
+ALWAYS_INLINE void note(struct row *r, struct str name, struct str value)
 {
 	unsigned bit = sieve_bit(name);
 
@@ -83,19 +83,17 @@ static void note(struct row *r, struct str name, struct str value)
 			r->found[i] = value;
 }
 
+/* Read the number that starts at text->p, and set its length. */
 ALWAYS_INLINE struct number read_number(struct json *j, struct str *text)
 {
 	struct json_digits d;
 	struct number n = { KEY_STRING };
 
-	text->p = j->p;
-	j->p = json_scan_number(j, j->p, &d);
-	j->opened = false;
-	text->len = (size_t)(j->p - text->p);
+	text->len = (size_t)(json_scan_number(j, text->p, &d) - text->p);
 	if (d.scale || d.exponent) {
-		if (!d.exponent && d.count <= 15) { /* both are exact, so their quotient is right */
-			n = (struct number){ KEY_FLOAT, .real = (double)d.digits /
-								exact_powers_of_ten[d.scale] };
+		if (!d.exponent && d.count <= 19) {
+			n = (struct number){ KEY_FLOAT,
+					     .real = double_from_digits(d.digits, d.scale) };
 			n.real = *text->p == '-' ? -n.real : n.real;
 		} else if (parse_double(*text, &n.real)) {
 			n.type = KEY_FLOAT;
@@ -110,7 +108,7 @@ ALWAYS_INLINE struct number read_number(struct json *j, struct str *text)
 	return n;
 }
 
-/* The type that holds every element of the array, which the reader has checked. */
+/* The type that holds every element of the array that is next. */
 static enum key_type array_type(struct json *j)
 {
 	unsigned seen = 0;
@@ -118,11 +116,10 @@ static enum key_type array_type(struct json *j)
 
 	for (json_array(j); json_item(j);) {
 		enum json_type type = json_peek(j);
+		struct str text = json_skip(j);
 		struct number n;
-		struct str text;
 
-		if (type != JSON_NUMBER) {
-			json_skip(j);
+		if (type != JSON_NUMBER || j->fault) {
 			seen |= 1U << (type == JSON_STRING ? KEY_STRINGS
 				       : type == JSON_BOOL ? KEY_BOOLS
 							   : KEY_JSONS);
@@ -140,20 +137,27 @@ static enum key_type array_type(struct json *j)
 	return !seen ? KEY_EMPTY : seen & (seen - 1) ? KEY_JSONS : __builtin_ctz(seen);
 }
 
-static struct vector *place(struct row *r, struct str name, enum key_type type)
+static __attribute__((cold)) void reject_key(struct row *r, struct str name)
 {
-	struct vector *v = NULL;
-
-	if (unlikely(++r->nkeys > MAX_KEYS))
+	if (r->nkeys > MAX_KEYS)
 		reject(r->in, NULL, "the row has more than %d keys", MAX_KEYS);
-	else if (unlikely(name.len > MAX_KEY_BYTES))
+	else if (name.len > MAX_KEY_BYTES)
 		reject(r->in, NULL, "a key is longer than %d bytes", MAX_KEY_BYTES);
-	else if (unlikely(!(v = object_put(r->object, name, type))))
+	else
 		reject(r->in, NULL, "the key \"%.*s\" comes twice%s", STR_ARG(name),
 		       name.len && memchr(name.p, '.', name.len)
 			       ? ": a name with a dot and a nested object's collide"
 			       : "");
-	return v;
+}
+
+ALWAYS_INLINE struct strand *place(struct row *r, struct str name, enum key_type type)
+{
+	struct strand *strand = NULL;
+
+	if (unlikely(++r->nkeys > MAX_KEYS || name.len > MAX_KEY_BYTES ||
+		     !(strand = object_put(r->object, name, type))))
+		reject_key(r, name);
+	return strand;
 }
 
 /* JSON without the white space between its tokens, so that indenting changes nothing. */
@@ -173,15 +177,19 @@ static struct str squeeze(struct ingest *in, struct str json)
 	return (struct str){ start, start ? (size_t)(to - start) : 0 };
 }
 
-static void put_array(struct row *r, struct str name)
+static __attribute__((noinline)) const char *put_array(struct row *r, struct str name,
+						       const char *start)
 {
 	struct json *j = r->j;
-	const char *start = j->p;
-	enum key_type type = array_type(j);
-	struct vector *v = j->fault ? NULL : place(r, name, type);
+	enum key_type type;
+	struct strand *strand;
+	struct vector *v;
 
-	if (!v)
-		return;
+	j->p = start;
+	type = array_type(j);
+	if (j->fault || !(strand = place(r, name, type)))
+		return j->end;
+	v = &strand->values;
 	j->p = start;
 	for (json_array(j); json_item(j);)
 		if (type == KEY_INTS)
@@ -197,56 +205,65 @@ static void put_array(struct row *r, struct str name)
 							    ? json_string(j)
 							    : squeeze(r->in, json_skip(j)));
 	vector_put_default(v);
+	return j->p;
 }
 
-static void put_scalar(struct row *r, struct str name, enum json_type type)
+/* Put the value at p, whose first byte is c, unless it is null. */
+ALWAYS_INLINE const char *put_scalar(struct row *r, struct str name, const char *p, char c)
 {
 	struct number n = { KEY_STRING };
-	struct vector *v;
-	struct str text;
+	struct str text = { p };
+	struct strand *strand;
 
-	if (type == JSON_STRING) {
-		text = json_string(r->j);
-	} else if (type == JSON_NUMBER) {
+	if (c == '"') {
+		p = json_scan_string(r->j, p, &text);
+	} else if (json_starts_number(r->j, p, c)) {
 		n = read_number(r->j, &text);
+		p += text.len;
 	} else {
-		n = (struct number){ KEY_BOOL, .large = json_bool(r->j) };
-		text = n.large ? STR("true") : STR("false");
+		p = json_pass_word(r->j, p, c);
+		text.len = (size_t)(p - text.p);
+		n = (struct number){ KEY_BOOL, .large = c == 't' };
 	}
-	if (r->j->fault || !(v = place(r, name, n.type)))
-		return;
+	if (c == 'n' || r->j->fault || !(strand = place(r, name, n.type)))
+		return p;
 	if (n.type == KEY_STRING)
-		vector_put_string(v, text);
+		strand_put_string(strand, text);
 	else
-		vector_put_word(v, n.large);
+		vector_put_word(&strand->values, n.large);
 	note(r, name, text);
+	return p;
 }
 
-/* in->text holds the names of the objects around, each with its dot. */
-static void put_object(struct row *r)
+/* Put the object that opens at p.  in->text holds the names of those around, each with its dot. */
+static const char *put_object(struct row *r, const char *p)
 {
+	struct json *j = r->j;
 	struct buf *prefix = &r->in->text;
 	size_t outer = prefix->len;
-	struct str name;
 
-	for (json_object(r->j); !r->in->stopped && json_key(r->j, &name); prefix->len = outer) {
-		enum json_type type = json_peek(r->j);
+	for (bool more = json_enter(j, &p, '}'); more; more = json_more(j, &p, '}')) {
+		struct str name;
+		char c;
 
-		if (outer || type == JSON_OBJECT) {
+		p = json_scan_key(j, p, &name);
+		c = json_ahead(j, &p);
+		if (outer || c == '{') {
+			prefix->len = outer;
 			buf_add_str(prefix, name);
 			name = buf_str(prefix);
 		}
-		if (type == JSON_OBJECT) {
+		if (c == '{') {
 			buf_addc(prefix, '.');
-			put_object(r);
-		} else if (type == JSON_ARRAY) {
-			put_array(r, name);
-		} else if (type == JSON_NULL || type == JSON_NONE) {
-			json_skip(r->j);
+			p = put_object(r, p);
 		} else {
-			put_scalar(r, name, type);
+			p = c == '[' ? put_array(r, name, p) : put_scalar(r, name, p, c);
 		}
+		if (unlikely(r->in->stopped))
+			break;
 	}
+	prefix->len = outer;
+	return p;
 }
 
 static void put_time(struct row *r)
@@ -303,7 +320,7 @@ static void put_row(struct ingest *in)
 		return;
 	}
 	object_start_row(r.object);
-	put_object(&r);
+	r.j->p = put_object(&r, r.j->p);
 	if (in->stopped || r.j->fault)
 		return;
 	put_time(&r);

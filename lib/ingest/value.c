@@ -2,24 +2,11 @@
 
 #include <math.h>
 
-/* The quotient has more than 64 bits, and its last one keeps any remainder, so it rounds right. */
-static double divide(uint64_t digits, unsigned scale)
-{
-	uint64_t power = (uint64_t)exact_powers_of_ten[scale];
-	unsigned __int128 wide = digits;
-	int shift = 64 + __builtin_clzll(digits);
-
-	wide <<= shift;
-	return ldexp((double)(wide / power | (wide % power != 0)), -shift);
-}
-
-double value_long_double(const struct value *v)
+double value_unscaled_double(const struct value *v)
 {
 	double x = NAN;
 
-	if (v->scale != NO_SCALE)
-		x = divide(v->digits, v->scale);
-	else if (str_ends(v->text, "Infinity"))
+	if (str_ends(v->text, "Infinity"))
 		x = INFINITY;
 	else
 		parse_double(v->text, &x);

@@ -76,8 +76,8 @@ static inline struct str value_key(const struct value *member)
 	return member[1].text;
 }
 
-/* For value_double(): the way of a number with many digits. */
-double value_long_double(const struct value *v);
+/* For value_double(): a number with NO_SCALE. */
+double value_unscaled_double(const struct value *v);
 
 /* A number, correctly rounded, or a boolean; anything else is 0. */
 static inline double value_double(const struct value *v)
@@ -86,9 +86,9 @@ static inline double value_double(const struct value *v)
 
 	if (!value_is(v, IS_NUMBER | IS_BOOL))
 		return 0;
-	if (unlikely(v->scale == NO_SCALE || v->digits > MAX_EXACT_INTEGER))
-		return value_long_double(v);
-	x = (double)(int64_t)v->digits / exact_powers_of_ten[v->scale]; /* both are exact */
+	if (unlikely(v->scale == NO_SCALE))
+		return value_unscaled_double(v);
+	x = double_from_digits(v->digits, v->scale);
 	return unlikely(*v->text.p == '-') ? -x : x;
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "base/source.h"
 #include "ingest/accepted.h"
 #include "ingest/event.h"
 #include "ingest/scalar.h"
@@ -33,27 +34,17 @@ static struct str read_sample(struct subject *s, struct str text)
 static void mutate(struct buf *out, struct str text, uint64_t *seed)
 {
 	static const char *const tokens[] = {
-		"null",
-		"true",
-		"0",
-		"-1",
-		"1.5",
-		"1e400",
-		"18446744073709551616",
-		"NaN",
-		"\"\"",
-		"\"\\ud800\"",
-		"\"\\u00e9\\n\"",
-		"\"\xff\"",
-		"[]",
-		"[null]",
-		"[[1,2]]",
-		"{}",
-		"{\"a\":{\"a\":1,\"a\":[]}}",
-		",",
-		":",
-		" ",
-		"",
+		"null",	       "true",
+		"0",	       "-1",
+		"1.5",	       "0.12345678901234",
+		"1e400",       "18446744073709551616",
+		"NaN",	       "\"\"",
+		"\"\\ud800\"", "\"\\u00e9\\n\"",
+		"\"\xff\"",    "[]",
+		"[null]",      "[[1,2]]",
+		"{}",	       "{\"a\":{\"a\":1,\"a\":[]}}",
+		",",	       ":",
+		" ",	       "",
 	};
 	size_t at = dice(seed) % text.len, len = dice(seed) % 3;
 	const char *colon = memchr(text.p + at, ':', text.len - at);
@@ -116,6 +107,22 @@ static void any_change_to_a_message_keeps_the_laws(void **state)
 	assert_true(count > 15);
 	free(line);
 	fclose(samples);
+}
+
+static void any_change_to_a_line_of_a_log_keeps_the_laws(void **state)
+{
+	static const char *const programs[] = { "caddy", "docker", "github", "journal", "pino" };
+	uint64_t seed = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++) {
+		struct source *log = source_read(
+			&arena, in_source(arena_printf(&arena, "../scuba/%s.jsonl", programs[i])),
+			&err);
+		struct str line;
+
+		assert_true(log && str_split(&log->text, '\n', &line));
+		try_sample(*state, SCUBA_PREFIX "t", line, &seed);
+	}
 }
 
 static void the_result_names_the_place_the_key_and_the_receipt(void **state)
@@ -344,6 +351,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_change_to_a_message_keeps_the_laws),
+		cmocka_unit_test(any_change_to_a_line_of_a_log_keeps_the_laws),
 		cmocka_unit_test(the_result_names_the_place_the_key_and_the_receipt),
 		cmocka_unit_test(numbers_are_read_and_respelled_exactly),
 		cmocka_unit_test(the_quick_way_to_a_time_agrees_with_the_general_one),

@@ -6,6 +6,7 @@
 
 #include "base/json_read.h"
 #include "batch/batch.h"
+#include "catalog/scuba.h"
 #include "catalog/storage.h"
 #include "ingest/ingest.h"
 
@@ -15,14 +16,18 @@ enum { SAMPLES_NOW = 1798761600 };
 struct subject {
 	struct ingest *ingest;
 	struct block *block;
+	struct arena arena;
 };
 
 static inline bool subject_open(struct subject *s, struct catalog *catalog, const char *name,
 				struct error *err)
 {
-	const struct storage *storage = catalog_storage(catalog, name, err);
-	const struct stream *stream = storage ? storage_stream(catalog, storage, err) : NULL;
+	const struct storage *storage;
+	const struct stream *stream;
 
+	*s = (struct subject){ 0 };
+	storage = scuba_or_storage(catalog, &s->arena, name, err);
+	stream = storage ? storage_stream(catalog, storage, err) : NULL;
 	s->ingest = stream ? ingest_open(stream, storage->table, err) : NULL;
 	s->block = s->ingest ? ingest_new_block(s->ingest, err) : NULL;
 	return s->block;
@@ -32,6 +37,7 @@ static inline void subject_close(struct subject *s)
 {
 	block_free(s->block);
 	ingest_close(s->ingest);
+	arena_release(&s->arena);
 }
 
 /* The payload is copied to memory of just its size, so that the sanitizer sees a read past it. */
