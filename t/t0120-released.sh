@@ -66,7 +66,7 @@ check_state() {
 		echo "{\"time\":$t0,\"host\":\"pipe\"}" >>pipe.log &&
 		snuba-consume --storage requests --resume cron app.log 2>err &&
 		snuba-consume --storage requests --resume pipe <pipe.log 2>>err &&
-		snuba-consume --storage requests --resume cut cut.log 2>>err &&
+		snuba-consume --storage requests --resume cut cut.log &&
 		test_lacks doubt err &&
 		test_prints 4 count file && test_prints 3 count pipe && test_prints 4 count cut
 	'

@@ -33,6 +33,7 @@ static void put_base64(struct buf *out, struct str bytes)
 {
 	char *to;
 
+	json_comma(out);
 	buf_addc(out, '"');
 	to = buf_reserve(out, bytes.len / 3 * 4 + 5);
 	if (to)
@@ -41,13 +42,18 @@ static void put_base64(struct buf *out, struct str bytes)
 	buf_addc(out, '"');
 }
 
-static struct str string_or_null(struct json *j)
+static struct str read_bytes(struct json *j, bool encoded)
 {
-	return json_null(j) ? (struct str){ 0 } : json_string(j);
+	struct str bytes = json_null(j) ? (struct str){ 0 } : json_string(j);
+	struct error ignored;
+
+	if (encoded && bytes.p && !j->fault && base64_decode(bytes, j->arena, &bytes, &ignored) < 0)
+		json_fail(j, "expected base64");
+	return bytes;
 }
 
 /* Names and values in turn; some builds of kcat print an object instead. */
-static void read_headers(struct json *j, struct message *message)
+static void read_headers(struct json *j, bool encoded, struct message *message)
 {
 	struct message_header *headers = NULL, *header;
 	bool object = json_peek(j) == JSON_OBJECT;
@@ -56,18 +62,29 @@ static void read_headers(struct json *j, struct message *message)
 
 	for (object ? json_object(j) : json_array(j); object ? json_key(j, &name) : json_item(j);) {
 		if (!object) {
-			name = json_string(j);
-			if (!json_item(j))
-				json_fail(j, "a header has no value");
+			name = read_bytes(j, encoded);
+			if (!name.p || !json_item(j))
+				json_fail(j, "a header lacks its name or its value");
 		}
 		header = ARENA_PUSH(j->arena, headers, count);
 		if (header)
-			*header = (struct message_header){ name, string_or_null(j) };
+			*header = (struct message_header){ name, read_bytes(j, encoded) };
 		else
 			json_fail(j, "out of memory");
 	}
 	message->headers = headers;
 	message->nheaders = count;
+}
+
+/* What the quarantine has in base64 is exact, and the text beside it is not. */
+static void prefer_exact(struct message *message, const struct message *exact)
+{
+	if (exact->key.p)
+		message->key = exact->key;
+	if (exact->nheaders) {
+		message->headers = exact->headers;
+		message->nheaders = exact->nheaders;
+	}
 }
 
 static int32_t read_partition(struct json *j)
@@ -83,6 +100,7 @@ int envelope_read(struct str line, struct arena *arena, struct message *message,
 		  struct str *storage, struct error *err)
 {
 	struct str key, text = { 0 }, encoded = { 0 };
+	struct message exact = { 0 };
 	bool tombstone = false;
 	struct json j;
 
@@ -105,7 +123,11 @@ int envelope_read(struct str line, struct arena *arena, struct message *message,
 		else if (str_is(key, "key"))
 			message->key = json_string(&j);
 		else if (str_is(key, "headers"))
-			read_headers(&j, message);
+			read_headers(&j, false, message);
+		else if (str_is(key, "key_base64"))
+			exact.key = read_bytes(&j, true);
+		else if (str_is(key, "headers_base64"))
+			read_headers(&j, true, &exact);
 		else if (str_is(key, "storage"))
 			*storage = json_string(&j);
 		else
@@ -116,18 +138,39 @@ int envelope_read(struct str line, struct arena *arena, struct message *message,
 		return error_prefix(err, "not an envelope");
 	if (!text.p && !encoded.p && !tombstone)
 		return error_set(err, ST_REJECTED, "not an envelope: it has no \"payload\"");
+	prefer_exact(message, &exact);
 	message->payload = text.p ? text : STR("");
 	if (!text.p && encoded.p && base64_decode(encoded, arena, &message->payload, err) < 0)
 		return error_prefix(err, "\"payload_base64\"");
 	return 0;
 }
 
-static void put_string_or_null(struct buf *out, struct str s)
+static void put_bytes(struct buf *out, struct str bytes, bool encoded)
 {
-	if (s.p)
-		json_put_str(out, s);
-	else
+	if (!bytes.p)
 		json_put_cstr(out, NULL);
+	else if (encoded)
+		put_base64(out, bytes);
+	else
+		json_put_str(out, bytes);
+}
+
+/* Returns whether they are all UTF-8. */
+static bool put_headers(struct buf *out, const struct message *message, bool encoded)
+{
+	bool is_text = true;
+
+	json_put_key(out, encoded ? "headers_base64" : "headers");
+	json_put_open(out, '[');
+	for (size_t i = 0; i < message->nheaders; i++) {
+		const struct message_header *header = &message->headers[i];
+
+		put_bytes(out, header->name, encoded);
+		put_bytes(out, header->value, encoded);
+		is_text &= utf8_is_valid(header->name) && utf8_is_valid(header->value);
+	}
+	buf_addc(out, ']');
+	return is_text;
 }
 
 void envelope_put_fields(struct buf *out, const struct message *message)
@@ -140,15 +183,14 @@ void envelope_put_fields(struct buf *out, const struct message *message)
 	json_put_i64(out, message->offset);
 	json_put_key(out, "ts");
 	json_put_i64(out, message->time_ms);
-	json_put_key(out, "headers");
-	json_put_open(out, '[');
-	for (size_t i = 0; i < message->nheaders; i++) {
-		json_put_str(out, message->headers[i].name);
-		put_string_or_null(out, message->headers[i].value);
-	}
-	buf_addc(out, ']');
+	if (!put_headers(out, message, false))
+		put_headers(out, message, true);
 	json_put_key(out, "key");
-	put_string_or_null(out, message->key);
+	put_bytes(out, message->key, false);
+	if (!utf8_is_valid(message->key)) {
+		json_put_key(out, "key_base64");
+		put_base64(out, message->key);
+	}
 	if (utf8_is_valid(message->payload)) {
 		json_put_key(out, "payload");
 		json_put_str(out, message->payload);

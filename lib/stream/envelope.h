@@ -1,6 +1,7 @@
 /*
  * A message and its place as one JSON object, the form that "kcat -C -J" prints: topic, partition,
- * offset, ts, headers, key, and payload or payload_base64.  The quarantine adds storage and error.
+ * offset, ts, headers, key, and payload or payload_base64.  Headers or a key that are not UTF-8
+ * come also as headers_base64 or key_base64.  The quarantine adds storage and error.
  */
 #ifndef STREAM_ENVELOPE_H
 #define STREAM_ENVELOPE_H

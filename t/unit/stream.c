@@ -31,14 +31,15 @@ static void envelopes_keep_every_message(void **state)
 	(void)state;
 	for (int round = 0; round < 2000; round++) {
 		struct message_header headers[2] = {
-			{ random_text(&seed, &arena, 9, false),
-			  random_text(&seed, &arena, 9, false) },
+			{ random_text(&seed, &arena, 9, round % 5 == 0),
+			  random_text(&seed, &arena, 9, round % 7 == 0) },
 			{ STR("none") },
 		};
 		struct message back = { 0 }, sent = { random_text(&seed, &arena, 40, round % 2) };
 		struct str storage = { 0 };
 
-		sent.key = round % 3 ? random_text(&seed, &arena, 9, false) : (struct str){ 0 };
+		sent.key = round % 3 ? random_text(&seed, &arena, 9, round % 3 == 1)
+				     : (struct str){ 0 };
 		sent.headers = headers;
 		sent.nheaders = dice(&seed) % 3;
 		sent.offset = (int64_t)(dice(&seed) >> 1);

@@ -16,6 +16,8 @@ columns:
   - payload_base64 Nullable(String) CODEC(ZSTD(1))
   - error String
   - retention_days UInt16
+  - headers_base64 Array(Nullable(String))
+  - key_base64 Nullable(String)
 engine: MergeTree
 partition_by: retention_days, toMonday(timestamp)
 order_by: storage, topic, partition, offset
