@@ -7,8 +7,10 @@ test_description='snuba-consume while a mock broker fails its requests'
 
 export SNUBA_KAFKA_OPTIONS='session.timeout.ms=3000 heartbeat.interval.ms=200 fetch.wait.max.ms=50'
 # shellcheck disable=SC2034 # the tests use them
-produce=0 fetch=1 commit=8 fetch_offsets=9 \
-	ok=0 not_leader=6 bad_generation=22 rebalancing=27 forbidden=29 group_forbidden=30 unknown=-1
+produce=0 fetch=1 commit=8 fetch_offsets=9 find_coordinator=10 \
+	ok=0 not_leader=6 no_coordinator=15 bad_generation=22 rebalancing=27 forbidden=29 group_forbidden=30 unknown=-1
+
+consume='snuba-consume --storage outcomes_raw --consumer-group g --max-batch-time-ms 50'
 
 test_expect_success 'setup' '
 	mkfifo faults &&
@@ -40,6 +42,47 @@ test_expect_success 'no offset is committed until the commit log has its record'
 	has_outcomes 1 1010 &&
 	read_topic log -f "%k\n" >keys &&
 	test_prints outcomes:0:g grep : keys
+'
+
+test_expect_success 'a thread that hangs while it delivers ends the process' '
+	mkfifo unread && exec 9<>unread &&
+	seq 20000 | tr -d "\n" | produce outcomes -p 0 &&
+	test_expect_code 3 timeout 120 $consume --rejects unread --watchdog 2s 2>err &&
+	exec 9<&- &&
+	test_has "the thread that delivers has hung for 2 s" err &&
+	test_expect_code 1 $consume --exit-at-end
+'
+
+test_expect_success 'so does one that hangs on the broker, and the next run finishes its batch' '
+	use_engine_as_server && start_proxy && echo hold >proxy/mode &&
+	outcomes 1011 1020 | produce outcomes -p 0 &&
+	start hung env $via_proxy $consume --watchdog 5s &&
+	test_eventually 60 grep held proxy/log &&
+	signal mock STOP && : >proxy/mode &&
+	test_expect_code 3 finish hung &&
+	signal mock CONT &&
+	test_has "its thread has hung for 5 s" hung.err &&
+	$consume --exit-at-end &&
+	has_outcomes 1 1020
+'
+
+test_expect_success LONG 'a partition that has no leader is reported' '
+	start leaderless $consume &&
+	outcomes 1021 1030 | produce outcomes -p 0 &&
+	test_eventually 60 has_committed outcomes g 1031 &&
+	echo leader -1 >&8 &&
+	test_eventually 90 grep "waiting: a partition has no leader" leaderless.err &&
+	echo leader 1 >&8 &&
+	test_eventually 60 grep "working again" leaderless.err &&
+	finish leaderless TERM
+'
+
+test_expect_success LONG 'so is a group that has no coordinator' '
+	for _ in 1 2 3 4 5; do
+		echo $find_coordinator $(yes $no_coordinator | head -n 200) >&8 || return 1
+	done &&
+	test_expect_code 3 $consume --exit-at-end --patience 1s 2>err &&
+	test_has "waiting: the group has yet to share out the partitions" err
 '
 
 test_done

@@ -1,4 +1,4 @@
-/* Settings, the shared producer, and topic administration. */
+/* Settings, and the handles that are shared. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -243,6 +243,11 @@ rd_kafka_t *kafka_producer(struct kafka *kafka, struct error *err)
 	return on_first_use(kafka, &kafka->producer, err);
 }
 
+rd_kafka_t *kafka_admin(struct kafka *kafka, struct error *err)
+{
+	return on_first_use(kafka, &kafka->admin, err);
+}
+
 int kafka_fail(struct kafka *kafka, rd_kafka_resp_err_t code, struct error *err, const char *format,
 	       ...)
 {
@@ -261,90 +266,4 @@ int kafka_fail(struct kafka *kafka, rd_kafka_resp_err_t code, struct error *err,
 	pthread_mutex_unlock(&kafka->lock);
 	err->code = code;
 	return -1;
-}
-
-rd_kafka_resp_err_t kafka_count_partitions(rd_kafka_t *handle, const char *topic, int timeout_ms,
-					   int *count)
-{
-	rd_kafka_topic_t *asked = rd_kafka_topic_new(handle, topic, NULL);
-	const struct rd_kafka_metadata *answer;
-	rd_kafka_resp_err_t code;
-
-	*count = 0;
-	if (!asked)
-		return rd_kafka_last_error();
-	code = rd_kafka_metadata(handle, 0, asked, &answer, timeout_ms);
-	rd_kafka_topic_destroy(asked);
-	if (code)
-		return code;
-	if (answer->topic_cnt) {
-		code = answer->topics->err;
-		*count = answer->topics->partition_cnt;
-	}
-	rd_kafka_metadata_destroy(answer);
-	return code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART ? RD_KAFKA_RESP_ERR_NO_ERROR : code;
-}
-
-int kafka_partitions(struct kafka *kafka, const char *topic, struct error *err)
-{
-	rd_kafka_t *admin = on_first_use(kafka, &kafka->admin, err);
-	rd_kafka_resp_err_t code;
-	int count;
-
-	if (!admin)
-		return -1;
-	code = kafka_count_partitions(admin, topic, KAFKA_TIMEOUT_MS, &count);
-	return code ? kafka_fail(kafka, code, err, "cannot look up topic \"%s\"", topic) : count;
-}
-
-static int read_creation(struct kafka *kafka, rd_kafka_event_t *event, const char *name,
-			 struct error *err)
-{
-	const rd_kafka_topic_result_t **results;
-	rd_kafka_resp_err_t code = rd_kafka_event_error(event);
-	size_t count = 0;
-
-	if (code)
-		return kafka_fail(kafka, code, err, "cannot create topic \"%s\"", name);
-	results = rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(event),
-						      &count);
-	code = count ? rd_kafka_topic_result_error(results[0]) : RD_KAFKA_RESP_ERR_NO_ERROR;
-	if (code && code != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS)
-		return error_set(err, ST_SERVICE, "cannot create topic \"%s\": %s", name,
-				 rd_kafka_topic_result_error_string(results[0]));
-	return !code;
-}
-
-int kafka_create_topic(struct kafka *kafka, const struct new_topic *topic, struct error *err)
-{
-	rd_kafka_t *admin = on_first_use(kafka, &kafka->admin, err);
-	rd_kafka_AdminOptions_t *options;
-	rd_kafka_NewTopic_t *request;
-	rd_kafka_queue_t *queue;
-	rd_kafka_event_t *event;
-	char why[512];
-	int result;
-
-	if (!admin)
-		return -1;
-	request = rd_kafka_NewTopic_new(topic->name, topic->partitions, topic->replicas, why,
-					sizeof(why));
-	if (!request)
-		return error_set(err, ST_USAGE, "topic \"%s\": %s", topic->name, why);
-	for (size_t i = 0; i < topic->nsettings; i++)
-		rd_kafka_NewTopic_set_config(request, topic->settings[i].name,
-					     topic->settings[i].value);
-	options = rd_kafka_AdminOptions_new(admin, RD_KAFKA_ADMIN_OP_CREATETOPICS);
-	rd_kafka_AdminOptions_set_request_timeout(options, 3 * KAFKA_TIMEOUT_MS, why, sizeof(why));
-	rd_kafka_AdminOptions_set_operation_timeout(options, 2 * KAFKA_TIMEOUT_MS, why,
-						    sizeof(why));
-	queue = rd_kafka_queue_new(admin);
-	rd_kafka_CreateTopics(admin, &request, 1, options, queue);
-	event = rd_kafka_queue_poll(queue, -1);
-	result = read_creation(kafka, event, topic->name, err);
-	rd_kafka_event_destroy(event);
-	rd_kafka_queue_destroy(queue);
-	rd_kafka_AdminOptions_destroy(options);
-	rd_kafka_NewTopic_destroy(request);
-	return result;
 }

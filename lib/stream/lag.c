@@ -55,22 +55,24 @@ static rd_kafka_resp_err_t find_committed(rd_kafka_t *admin, const char *group,
 static rd_kafka_resp_err_t find_bounds(rd_kafka_t *admin, int64_t since_ms, partition_list *list,
 				       struct lag *lags)
 {
+	const int64_t questions[] = { RD_KAFKA_OFFSET_BEGINNING, RD_KAFKA_OFFSET_END,
+				      since_ms > 0 ? since_ms : 0 };
 	rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
 
-	for (int i = 0; !code && i < list->cnt; i++) {
-		list->elems[i].offset = since_ms > 0 ? since_ms : 0;
-		code = rd_kafka_query_watermark_offsets(admin, list->elems[i].topic, i,
-							&lags[i].oldest, &lags[i].end,
-							KAFKA_TIMEOUT_MS);
-	}
-	if (!code)
-		code = rd_kafka_offsets_for_times(admin, list, KAFKA_TIMEOUT_MS);
-	for (int i = 0; !code && i < list->cnt; i++) {
-		const rd_kafka_topic_partition_t *entry = &list->elems[i];
-		struct lag *p = &lags[entry->partition];
+	for (const int64_t *when = questions; !code && when < questions + ARRAY_SIZE(questions);
+	     when++) {
+		code = kafka_find_offsets(admin, list, *when, KAFKA_TIMEOUT_MS);
+		for (int i = 0; !code && i < list->cnt; i++) {
+			struct lag *p = &lags[list->elems[i].partition];
+			int64_t offset = list->elems[i].offset;
 
-		code = entry->err;
-		p->recent = entry->offset < 0 || entry->offset > p->end ? p->end : entry->offset;
+			if (*when == RD_KAFKA_OFFSET_BEGINNING)
+				p->oldest = offset;
+			else if (*when == RD_KAFKA_OFFSET_END)
+				p->end = offset;
+			else
+				p->recent = offset < 0 || offset > p->end ? p->end : offset;
+		}
 	}
 	return code;
 }

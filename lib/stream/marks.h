@@ -12,8 +12,7 @@
 
 struct mark {
 	int part; /* its index */
-	const char
-		*path; /* absolute: the name that the user gave, which it had before any rotation */
+	const char *path; /* absolute: the name that the user gave, before any rotation */
 	const char *found; /* where it was seen last */
 	uint64_t inode;
 	int64_t mtime_ns;

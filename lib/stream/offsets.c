@@ -99,6 +99,29 @@ static void report_move(const struct membership *member, const struct claim *cla
 		       topic, claim->partition, from, claim->start, claim->end);
 }
 
+static rd_kafka_resp_err_t find_bounds(const struct membership *member, struct claim *claim,
+				       int64_t *oldest)
+{
+	rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(1);
+	rd_kafka_resp_err_t code;
+
+	rd_kafka_topic_partition_list_add(list, member->options->topic, claim->partition);
+	code = kafka_find_offsets(member->handle, list, RD_KAFKA_OFFSET_BEGINNING,
+				  KAFKA_TIMEOUT_MS);
+	*oldest = list->elems->offset;
+	if (!code)
+		code = kafka_find_offsets(member->handle, list, RD_KAFKA_OFFSET_END,
+					  KAFKA_TIMEOUT_MS);
+	claim->end = list->elems->offset;
+	rd_kafka_topic_partition_list_destroy(list);
+	return code;
+}
+
+static bool is_callers(const char *note)
+{
+	return *note && !str_starts(str_from(note), START_NOTE);
+}
+
 static rd_kafka_resp_err_t find_start(const struct membership *member, struct claim *claim,
 				      const rd_kafka_topic_partition_list_t *committed, bool check,
 				      struct error *err)
@@ -110,14 +133,13 @@ static rd_kafka_resp_err_t find_start(const struct membership *member, struct cl
 
 	claim->start = stored;
 	snprintf(claim->note, sizeof(claim->note), "%.*s", STR_ARG(note_of(entry)));
-	if (code || (stored >= 0 && !check))
+	if (code || (stored >= 0 && !check && !is_callers(claim->note)))
 		return code;
-	code = rd_kafka_query_watermark_offsets(member->handle, entry->topic, claim->partition,
-						&oldest, &claim->end, KAFKA_TIMEOUT_MS);
+	code = find_bounds(member, claim, &oldest);
 	if (code)
 		return code;
 
-	/* A new leader's end can lag, so only the broker's refusal shows an offset to be past it.
+	/* Going back repeats messages, so an offset is past the end only if the broker refuses it.
 	 */
 	if (stored < 0 && was_added(committed, claim->partition))
 		code = reset(member, claim, RESET_EARLIEST, oldest, err);
@@ -164,7 +186,7 @@ rd_kafka_resp_err_t offsets_find(struct membership *member, struct error *err)
 		struct claim *claim = &member->claims[i];
 
 		code = find_start(member, claim, committed, check, err);
-		if (str_starts(str_from(claim->note), START_NOTE))
+		if (!is_callers(claim->note))
 			claim->note[0] = '\0';
 	}
 	rd_kafka_topic_partition_list_destroy(committed);

@@ -14,7 +14,7 @@ struct claim {
 
 	/* Found by offsets_find(). */
 	int64_t start;
-	int64_t end; /* with stop_at_end */
+	int64_t end; /* with stop_at_end, or with a note */
 	char note[NOTE_MAX];
 };
 

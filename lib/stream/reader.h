@@ -22,8 +22,7 @@ struct reader;
 struct position {
 	int64_t at; /* a Kafka offset, or bytes into a file */
 
-	/* For finding the place again in a file: the line that ends here, and a hash of its start.
-	 */
+	/* To find the place again in a file: the line that ends here, and a hash of its start. */
 	int64_t line_number, line_at, line_hashed;
 	uint64_t line_hash;
 };
@@ -53,6 +52,7 @@ struct reading {
 
 	/* With READ_START only. */
 	const char *note; /* what was committed with the position, or "" */
+	int64_t end; /* with a note from Kafka: where the partition ends now */
 	int nparts; /* of the whole topic, whoever reads them; 1 for a file */
 };
 
@@ -158,8 +158,7 @@ struct topic_options {
 	 */
 	enum offset_reset reset;
 
-	bool observe; /* read every partition from the group's offsets, but neither join nor commit
-		       */
+	bool observe; /* read all from the group's offsets, but neither join nor commit */
 	bool stop_at_end; /* READ_END once every part has reached what was its end at first */
 	int64_t patience_ms; /* fail once trouble has lasted this long; 0 waits for ever */
 	int max_poll_interval_ms; /* 0 for five minutes */

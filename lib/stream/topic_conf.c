@@ -41,8 +41,7 @@ static int configure(rd_kafka_conf_t *conf, const struct topic_options *options,
 	if (options->instance_id &&
 	    kafka_set(conf, "group.instance.id", options->instance_id, err) < 0)
 		return -1;
-	/* A fetch is measured compressed, and is unpacked whole, so it gets a fraction of the
-	 * queue. */
+	/* A fetch is measured compressed and unpacked whole, so it gets a part of the queue. */
 	if (kafka_set(conf, "message.max.bytes", LEAST_FETCH_BYTES, err) < 0 ||
 	    kafka_suggest(conf, "fetch.max.bytes", (kbytes + 7) / 8 * INT64_C(1000), err) < 0)
 		return -1;

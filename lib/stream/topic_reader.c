@@ -6,16 +6,15 @@
  * and no commit follows that: so the broker, which checks only the generation, refuses every commit
  * for a partition that another member has.
  */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/arena.h"
 #include "base/time.h"
-#include "stream/offsets.h"
+#include "stream/health.h"
 #include "stream/reader_ops.h"
 #include "stream/topic_conf.h"
 
-enum { RETRY_MS = 500, RECHECK_MS = 5000, MESSAGES_BETWEEN_EVENTS = 256 };
+enum { RETRY_MS = 500, MESSAGES_BETWEEN_EVENTS = 256 };
 
 enum phase {
 	JOINING, /* we hold nothing */
@@ -27,84 +26,19 @@ enum phase {
 
 struct topic_reader {
 	struct reader base;
-	struct kafka *kafka;
 	struct topic_options options;
 	struct membership member;
 	struct prefetch prefetch;
 	rd_kafka_queue_t *events, *messages;
-	char subject[320];
+	struct health health;
 
 	enum phase phase;
-	bool has_read; /* so the credentials were right once */
 	int announced, unfinished, since_events;
-	int64_t retry_ms, recheck_ms;
-	struct trouble trouble, commit_trouble;
-	char last_trouble[512];
+	int64_t joining_ms, retry_ms;
 
 	rd_kafka_message_t *message; /* the one on loan */
 	struct arena scratch;
 };
-
-static bool is_refusal(rd_kafka_resp_err_t code)
-{
-	return code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL ||
-	       code == RD_KAFKA_RESP_ERR_SASL_AUTHENTICATION_FAILED ||
-	       code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
-	       code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED ||
-	       code == RD_KAFKA_RESP_ERR_INVALID_SESSION_TIMEOUT;
-}
-
-static bool is_rebalance(rd_kafka_resp_err_t code)
-{
-	return code == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS ||
-	       code == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION ||
-	       code == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID ||
-	       code == RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST;
-}
-
-/* Wait out what may pass, and fail for what will not. */
-static int on_error(struct topic_reader *t, rd_kafka_resp_err_t code, const char *text,
-		    struct error *err)
-{
-	bool missing = code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART ||
-		       code == RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC ||
-		       code == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
-	char why[512];
-
-	if (rd_kafka_fatal_error(t->member.handle, why, sizeof(why)))
-		return error_set(err, ST_SERVICE, "%s: %s", t->subject, why);
-	if (is_refusal(code) && !t->has_read)
-		return error_set(err, ST_SERVICE, "%s: %s", t->subject, text);
-	if (is_rebalance(code) || code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
-		return 0;
-	snprintf(t->last_trouble, sizeof(t->last_trouble), "%s",
-		 missing ? "the topic does not exist" : text);
-	trouble_report(&t->trouble, missing, &t->kafka->reporter, "%s: waiting: %s", t->subject,
-		       t->last_trouble);
-	return 0;
-}
-
-/* librdkafka does not say when trouble ends, so ask the broker now and then. */
-static int recheck(struct topic_reader *t, struct error *err)
-{
-	int64_t age = trouble_age_ms(t->trouble.since_ms ? &t->trouble : &t->commit_trouble);
-	int count;
-
-	if (t->options.patience_ms && age > t->options.patience_ms)
-		return error_set(err, ST_SERVICE, "%s: gave up after %d s: %s", t->subject,
-				 (int)(age / 1000), t->last_trouble);
-	if (!t->trouble.since_ms || monotonic_ms() < t->recheck_ms)
-		return 0;
-	if (t->phase == READING &&
-	    !kafka_count_partitions(t->member.handle, t->options.topic, RETRY_MS * 2, &count) &&
-	    count)
-		trouble_over(&t->trouble, &t->kafka->reporter, t->subject);
-	else
-		trouble_report(&t->trouble, t->trouble.cause, &t->kafka->reporter,
-			       "%s: waiting: %s", t->subject, t->last_trouble);
-	t->recheck_ms = monotonic_ms() + RECHECK_MS;
-	return 0;
-}
 
 /* Fetch from the first count claims, and drop what was fetched before. */
 static rd_kafka_resp_err_t fetch_claims(struct topic_reader *t, int count)
@@ -162,10 +96,9 @@ static int find_offsets(struct topic_reader *t, struct error *err)
 		code = fetch_claims(t, t->member.nclaims);
 	if (code) {
 		t->retry_ms = monotonic_ms() + RETRY_MS;
-		return on_error(t, code, rd_kafka_err2str(code), err);
+		return health_error(&t->health, code, rd_kafka_err2str(code), err);
 	}
-	trouble_over(&t->trouble, &t->kafka->reporter, t->subject);
-	t->has_read = true;
+	health_started(&t->health);
 	t->phase = ANNOUNCING;
 	t->announced = t->unfinished = 0;
 	return 0;
@@ -184,6 +117,7 @@ static enum read_kind announce(struct topic_reader *t, struct reading *got)
 	*got = (struct reading){ .part = claim->partition,
 				 .next.at = claim->start,
 				 .note = claim->note,
+				 .end = claim->end,
 				 .nparts = t->member.npartitions };
 	return READ_START;
 }
@@ -198,19 +132,23 @@ static enum read_kind attend(struct topic_reader *t, struct reading *got, struct
 	if (t->phase == REVOKED) {
 		rd_kafka_assign(t->member.handle, NULL);
 		t->phase = JOINING;
+		t->joining_ms = monotonic_ms();
 	}
 	while (!result && t->phase != REVOKED && (event = rd_kafka_queue_poll(t->events, 0))) {
 		rd_kafka_resp_err_t code = rd_kafka_event_error(event);
 
 		if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_ERROR)
-			result = on_error(t, code, rd_kafka_event_error_string(event), err);
+			result = health_error(&t->health, code, rd_kafka_event_error_string(event),
+					      err);
 		else if (code == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS)
 			result = on_assignment(t, rd_kafka_event_topic_partition_list(event), err);
 		else if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE)
 			t->phase = REVOKED;
 		rd_kafka_event_destroy(event);
 	}
-	if (result < 0 || recheck(t, err) < 0)
+	if (t->phase == JOINING)
+		health_joining(&t->health, t->joining_ms);
+	if (result < 0 || health_check(&t->health, t->phase == READING, err) < 0)
 		return READ_FAILED;
 	if (t->phase == REVOKED)
 		return READ_REVOKING;
@@ -319,7 +257,8 @@ static enum read_kind on_partition_event(struct topic_reader *t, struct reading 
 		topic_restart(&t->base);
 		return READ_RESTARTING;
 	}
-	return on_error(t, m->err, rd_kafka_message_errstr(m), err) < 0 ? READ_FAILED : READ_IDLE;
+	return health_error(&t->health, m->err, rd_kafka_message_errstr(m), err) < 0 ? READ_FAILED
+										     : READ_IDLE;
 }
 
 static enum read_kind topic_next(struct reader *reader, int timeout_ms, struct reading *got,
@@ -332,8 +271,12 @@ static enum read_kind topic_next(struct reader *reader, int timeout_ms, struct r
 		return READ_END;
 	if (t->phase != READING)
 		return topic_hold(reader, timeout_ms, got, err);
-	if (++t->since_events > MESSAGES_BETWEEN_EVENTS)
-		return attend(t, got, err);
+	if (++t->since_events > MESSAGES_BETWEEN_EVENTS) {
+		enum read_kind kind = attend(t, got, err);
+
+		if (kind != READ_IDLE || t->phase != READING)
+			return kind;
+	}
 	t->message = rd_kafka_consume_queue(t->messages, 0);
 	if (!t->message)
 		return topic_hold(reader, timeout_ms, got, err);
@@ -352,16 +295,9 @@ static enum commit_result topic_commit(struct reader *reader, int part, const st
 	if (t->phase == JOINING || t->phase == FINDING || !claim_of(t, part))
 		return COMMIT_LOST;
 	code = offsets_commit(&t->member, part, done->at, note);
-	if (!code) {
-		trouble_over(&t->commit_trouble, &t->kafka->reporter, t->subject);
+	health_committed(&t->health, code);
+	if (!code)
 		return COMMIT_DONE;
-	}
-	if (!is_rebalance(code)) {
-		snprintf(t->last_trouble, sizeof(t->last_trouble), "cannot commit: %s",
-			 rd_kafka_err2str(code));
-		trouble_report(&t->commit_trouble, 0, &t->kafka->reporter, "%s: waiting: %s",
-			       t->subject, t->last_trouble);
-	}
 	topic_restart(reader);
 	t->retry_ms = monotonic_ms() + RETRY_MS;
 	return COMMIT_LOST;
@@ -404,7 +340,8 @@ static int subscribe(struct topic_reader *t, struct error *err)
 	else
 		code = rd_kafka_subscribe(handle, topics);
 	rd_kafka_topic_partition_list_destroy(topics);
-	return code ? error_set(err, ST_USAGE, "%s: %s", t->subject, rd_kafka_err2str(code)) : 0;
+	return code ? error_set(err, ST_USAGE, "%s: %s", t->health.subject, rd_kafka_err2str(code))
+		    : 0;
 }
 
 struct reader *reader_open_topic(struct kafka *kafka, const struct topic_options *options,
@@ -416,12 +353,11 @@ struct reader *reader_open_topic(struct kafka *kafka, const struct topic_options
 
 	if (!t)
 		return NULL;
-	t->kafka = kafka;
 	t->options = *options;
 	t->member = (struct membership){ topic_consumer_new(kafka, options, &t->prefetch, err),
 					 &t->options, &kafka->reporter };
-	snprintf(t->subject, sizeof(t->subject), "topic \"%s\" (group \"%s\")", options->topic,
-		 options->group);
+	health_init(&t->health, &t->member);
+	t->joining_ms = monotonic_ms();
 	if (!t->member.handle || subscribe(t, err) < 0) {
 		reader_close(&t->base);
 		return NULL;

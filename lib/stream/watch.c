@@ -58,21 +58,19 @@ static rd_kafka_resp_err_t ask(struct watch *watch, const char *topic, int64_t w
 			       struct partition_offsets *offsets, int count)
 {
 	rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(count);
-	rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
+	rd_kafka_resp_err_t code;
 
 	for (int i = 0; i < count; i++)
 		if (which != RD_KAFKA_OFFSET_BEGINNING || offsets[i].committed < 0)
-			rd_kafka_topic_partition_list_add(list, topic, i)->offset = which;
+			rd_kafka_topic_partition_list_add(list, topic, i);
 	if (which == RD_KAFKA_OFFSET_STORED)
 		code = rd_kafka_committed(watch->handle, list, TIMEOUT_MS);
-	else if (list->cnt)
-		code = rd_kafka_offsets_for_times(watch->handle, list, TIMEOUT_MS);
+	else
+		code = kafka_find_offsets(watch->handle, list, which, TIMEOUT_MS);
 	for (int i = 0; i < list->cnt && !code; i++) {
 		const rd_kafka_topic_partition_t *entry = &list->elems[i];
 
 		code = entry->err;
-		if (!code && which != RD_KAFKA_OFFSET_STORED && entry->offset < 0)
-			code = RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE;
 		if (which == RD_KAFKA_OFFSET_END)
 			offsets[entry->partition].end = entry->offset;
 		else

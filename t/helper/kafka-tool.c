@@ -6,8 +6,10 @@
  *	expire TOPIC PARTITION OFFSET	delete the messages before this one
  *	offsets TOPIC GROUP		print "PARTITION OFFSET NOTE" for each
  *	commit TOPIC GROUP PARTITION OFFSET NOTE
- *	mock TOPIC PARTITIONS		run librdkafka's mock broker, and print its address; each
- *line of input, "API_KEY ERROR...", fails that many requests
+ *	mock TOPIC PARTITIONS		run librdkafka's mock broker, and print its address
+ *
+ * The mock obeys lines of input: "API_KEY ERROR..." fails that many requests, and "leader BROKER"
+ * gives partition 0 to broker 1, or to -1 for none.
  */
 #include <inttypes.h>
 #include <librdkafka/rdkafka.h>
@@ -119,8 +121,12 @@ static int mock(char **args)
 	fflush(stdout);
 	while (fgets(line, sizeof(line), stdin) && strtok(line, " \n"))
 		while ((word = strtok(NULL, " \n")))
-			rd_kafka_mock_push_request_errors(cluster, (int16_t)number(line), 1,
-							  number(word));
+			if (!strcmp(line, "leader"))
+				rd_kafka_mock_partition_set_leader(cluster, args[0], 0,
+								   number(word));
+			else
+				rd_kafka_mock_push_request_errors(cluster, (int16_t)number(line), 1,
+								  number(word));
 	rd_kafka_mock_cluster_destroy(cluster);
 	return 0;
 }
