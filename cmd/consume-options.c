@@ -5,9 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 300000, MOST_CONCURRENCY = 64, MOST_BATCH_BYTES = 512 << 20 };
+enum { PATIENCE_MS = 300000, WATCHDOG_MS = 600000 };
+enum { MOST_CONCURRENCY = 64, MOST_BATCH_BYTES = 512 << 20 };
 
-static struct consume_args args = { .options.patience_ms = -1 };
+static struct consume_args args = { .options = { .patience_ms = -1, .watchdog_ms = -1 } };
 static struct cli_list storages;
 static bool all, envelopes, ignored_flag;
 static int emit = -1, reset, size_unit;
@@ -104,6 +105,8 @@ static const struct cli_option options[] = {
 	{ "max-batch-bytes", 0, "SIZE", "most memory for a batch", .size = &batch_bytes },
 	{ "patience", 0, "TIME", "how long to wait out trouble (5m; for ever in a daemon)",
 	  .duration_ms = &args.options.patience_ms },
+	{ "watchdog", 0, "TIME", "exit if a thread hangs this long (10m, with Kafka or --follow)",
+	  .duration_ms = &args.options.watchdog_ms },
 	{ "max-batch-size-calculation", .choice = &size_unit, .choices = size_units },
 	{ "max-insert-batch-size", .count = &batch_size },
 	{ "max-insert-batch-time-ms", .count = &args.options.batch_ms },
@@ -211,6 +214,8 @@ struct consume_args *consume_parse(int argc, char **argv)
 	is_daemon = args.kafka ? !source->stop_at_end : o->files.follow;
 	if (o->patience_ms < 0)
 		o->patience_ms = is_daemon ? 0 : PATIENCE_MS;
+	if (o->watchdog_ms < 0)
+		o->watchdog_ms = args.kafka || o->files.follow ? WATCHDOG_MS : 0;
 	o->output = (enum consume_output)(OUTPUT_BATCHES + emit);
 	o->files.paths = files.items;
 	o->files.npaths = files.count;

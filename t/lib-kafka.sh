@@ -44,6 +44,9 @@ configure_kafka() {
 			auto.create.topics.enable=false
 			offsets.topic.num.partitions=1
 			offsets.topic.replication.factor=1
+			transaction.state.log.num.partitions=1
+			transaction.state.log.replication.factor=1
+			transaction.state.log.min.isr=1
 			group.initial.rebalance.delay.ms=0
 			group.min.session.timeout.ms=100
 			group.coordinator.append.linger.ms=0

@@ -83,6 +83,20 @@ test_expect_success 'so are rows that a view refuses, however deep it lies' '
 	test_prints 5 ch "SELECT offset FROM quarantine_local"
 '
 
+test_expect_success 'so are rows that an index refuses, or that are refused only together' '
+	forget &&
+	ch "ALTER TABLE outcomes_raw_local ADD INDEX odd intDiv(1, quantity - 20) TYPE minmax" &&
+	ch "CREATE MATERIALIZED VIEW three TO middle AS SELECT throwIf(countIf(quantity IN (13, 14)) = 2) AS n
+		FROM outcomes_raw_local" &&
+	outcomes 17 24 | test_expect_code 1 $consume 2>err &&
+	test_has "<stdin>:4: " err &&
+	has_outcomes 17 24 "number != 20" &&
+	outcomes 9 16 | test_expect_code 1 $consume 2>err &&
+	test_has "<stdin>:6: refused together with its neighbours" err &&
+	test_has "8 read = 6 stored + 0 skipped + 0 forwarded + 2 quarantined" err &&
+	ch "DROP VIEW three" && ch "ALTER TABLE outcomes_raw_local DROP INDEX odd"
+'
+
 test_expect_success 'a rollup that would not drop a repeat is refused at the start' '
 	ch "ALTER TABLE last MODIFY SETTING non_replicated_deduplication_window = 0" &&
 	test_expect_code 3 $consume ten 2>err &&

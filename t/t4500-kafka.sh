@@ -87,6 +87,41 @@ test_expect_success 'a dead letter is the message as it came, with its place' '
 		read_topic snuba-dead-letter-group-attributes -f "%k %s %h\n"
 '
 
+test_expect_success 'the quarantine keeps a key and headers that are not UTF-8, and they replay' '
+	forget &&
+	printf "k\377:bad\n" | produce drain -p 1 -K : -H "$(printf "h=\376")" &&
+	test_expect_code 1 $(consume drain) --exit-at-end &&
+	snuba-query -o jsonl "MATCH (quarantine) SELECT storage, key, key_base64, headers,
+		headers_base64, payload" >kept &&
+	test_expect_code 1 snuba-consume --envelope --rejects again kept &&
+	test_prints "[\"a/8=\",[\"aA==\",\"/g==\"]]" jq -c "[.key_base64, .headers_base64]" again
+'
+
+test_expect_success 'a replacement that its topic will never take is set aside, and the rest go on' '
+	forget errors_local &&
+	create_topic huge && create_topic huge-replacements && create_topic huge-log &&
+	delete_group 2 | jq -c ".[2].group_ids = [range(300000)]" >huge &&
+	{ delete_group 1 && cat huge && delete_group 3 && events 1 2; } |
+		produce huge -z zstd -X message.max.bytes=9000000 &&
+	test_expect_code 1 snuba-consume --storage errors --consumer-group huge --raw-events-topic huge \
+		--replacements-topic huge-replacements --commit-log-topic huge-log \
+		--exit-at-end 2>err &&
+	test_has "huge[0]@1: cannot write to topic \"huge-replacements\": " err &&
+	test_has "5 read = 2 stored + 0 skipped + 2 forwarded + 1 quarantined" err &&
+	read_topic huge-replacements >out &&
+	test_prints "[[1],[3]]" jq -sc "map(.[2].group_ids)" out &&
+	ch "SELECT payload FROM quarantine_local FORMAT TSVRaw" | test_cmp huge -
+'
+
+test_expect_success 'the markers of transactions are committed too, so that no lag is left' '
+	forget &&
+	create_topic marked &&
+	outcomes 1 10 | produce marked -X transactional.id=test &&
+	$(consume marked) --exit-at-end --max-batch-size 10 &&
+	has_committed marked marked 11 &&
+	has_outcomes 1 10
+'
+
 test_expect_success 'a topic that does not exist yet is waited for' '
 	forget &&
 	start late $(consume late) --auto-offset-reset latest --max-batch-time-ms 50 &&
@@ -142,13 +177,30 @@ test_expect_success 'a ClickHouse that is down, or slower than the poll interval
 	echo down >proxy/mode && : >proxy/log &&
 	start slow env $via_proxy $(consume slow) --max-poll-interval-ms 2000 --exit-at-end &&
 	test_eventually 60 grep waiting slow.err &&
-	if test_have_prereq LONG; then sleep 65; fi &&
 	echo hold >proxy/mode &&
 	test_eventually 60 grep held proxy/log &&
 	sleep 3 &&
 	: >proxy/mode &&
 	finish slow &&
 	has_outcomes 1 100
+'
+
+test_expect_success LONG 'so is one that dies under load and stays down for over a minute' '
+	forget &&
+	create_topic outage 2 &&
+	start outage $(consume outage) --max-poll-interval-ms 10000 --health-check-file alive &&
+	outcomes 1 1000 | produce outage &&
+	test_eventually 60 has_committed outage outage 1000 &&
+	outcomes 1001 50000 | produce outage &&
+	kill_engine &&
+	outcomes 50001 51000 | produce outage &&
+	test_eventually 120 grep "waiting: .*([6-9][0-9] s so far)" outage.err &&
+	rm alive && test_eventually 60 test -f alive &&
+	snuba-engine start &&
+	test_eventually 120 has_committed outage outage 51000 &&
+	finish outage TERM &&
+	test_has "working again" outage.err &&
+	has_outcomes 1 51000
 '
 
 test_expect_success 'told to stop while ClickHouse is down, it does so at once if it has read nothing' '
@@ -181,6 +233,21 @@ test_expect_success 'one of another release is in doubt, or refused if it cannot
 	has_outcomes 101 200 &&
 	kafka-tool commit begun begun 0 100 "snuba2 what" &&
 	test_expect_code 3 $(consume begun) --exit-at-end
+'
+
+test_expect_success 'one that reaches past the end of a topic that was cut takes in no new message' '
+	forget &&
+	recipe=$(cut -d " " -f 7 offsets) &&
+	kafka-tool commit begun begun 0 190 "snuba1 250 $(date +%s) $(printf %032d 2) $recipe" &&
+	$(consume begun) --exit-at-end 2>err &&
+	test_has "offsets 190 to 249 are in doubt: the topic was cut" err &&
+	kafka-tool commit begun begun 0 200 "snuba1 250 $(date +%s) $(printf %032d 2) $recipe" &&
+	start cut $(consume begun) --max-batch-time-ms 50 &&
+	test_eventually 60 grep "in doubt" cut.err &&
+	outcomes 201 210 | produce begun &&
+	test_eventually 60 has_committed begun begun 210 &&
+	finish cut TERM &&
+	has_outcomes 191 210
 '
 
 test_expect_success 'one row in 10,000 is refused by ClickHouse, and the rest land once' '

@@ -23,4 +23,13 @@ test_expect_success 'a batch whose reply was lost in a crash is stored once' '
 	answers "SELECT count(), uniqExact(n), sum(k0) FROM logs" 2002,2002,285
 '
 
+test_expect_success 'a row that ClickHouse refuses is set aside' '
+	ch "SHOW TABLES" | grep ^scuba_rows_logs >table &&
+	ch "ALTER TABLE $(cat table) ADD CONSTRAINT modern CHECK toYear(time) > 2020" &&
+	printf "{\"n\":%d,\"time\":%d}\n" 2003 $(date +%s) 2004 1500000000 | produce logs -p 0 &&
+	test_expect_code 1 $consume --exit-at-end &&
+	answers "SELECT count(), max(n) FROM logs" 2003,2003 &&
+	test_prints 1 ch "SELECT count() FROM quarantine_local WHERE error LIKE '\''%modern%'\''"
+'
+
 test_done

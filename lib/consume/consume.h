@@ -52,6 +52,7 @@ struct consume_options {
 	int concurrency; /* inserts at a time for each topic; 0 takes the default */
 
 	int64_t patience_ms; /* fail once trouble has lasted this long; 0 waits for ever */
+	int64_t watchdog_ms; /* fail once a thread has hung for this long; 0 never does */
 	const char *health_path; /* made anew each second while every job is at work, or NULL */
 	struct reporter reporter;
 };

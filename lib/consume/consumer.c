@@ -20,7 +20,7 @@ enum {
 	BATCH_MESSAGES = 200000,
 	/* In seconds of watching, so that a pause of the whole process does not count. */
 	UNHEALTHY_AFTER = 30,
-	DEAD_AFTER = 600,
+	CLOSED_AFTER = 10,
 };
 
 struct worker {
@@ -28,8 +28,8 @@ struct worker {
 	struct consumer *consumer;
 	pthread_t thread;
 	bool started;
-	bool closing; /* under the commons' lock: its reader may be gone */
-	atomic_bool ended;
+	atomic_bool closing; /* set under the commons' lock: its reader may be gone */
+	atomic_bool ended; /* or it has been given up */
 	unsigned turns_seen, still_for;
 };
 
@@ -78,6 +78,15 @@ static uint64_t recipe(struct catalog *catalog)
 	return hash;
 }
 
+static void fail(struct consumer *consumer, const struct error *why)
+{
+	pthread_mutex_lock(&consumer->commons.lock);
+	if (!consumer->failure.status)
+		consumer->failure = *why;
+	pthread_mutex_unlock(&consumer->commons.lock);
+	consumer_stop(consumer);
+}
+
 static void *work(void *arg)
 {
 	struct worker *worker = arg;
@@ -85,10 +94,8 @@ static void *work(void *arg)
 	struct error err = ERROR_INIT;
 
 	if (job_run(&worker->job, &err) < 0)
-		consumer_stop(consumer);
+		fail(consumer, &err);
 	pthread_mutex_lock(&consumer->commons.lock);
-	if (!consumer->failure.status)
-		consumer->failure = err;
 	worker->closing = true;
 	pthread_mutex_unlock(&consumer->commons.lock);
 	job_release(&worker->job);
@@ -178,26 +185,42 @@ static void show_health(struct consumer *consumer)
 		trouble_report(&consumer->health_trouble, 0, &options->reporter, "%s", err.message);
 }
 
-static int check_pulses(struct consumer *consumer, struct error *err)
+/* A job that is only closing has nothing left to lose, and librdkafka 2.0 can hang there. */
+static void check_pulse(struct worker *w)
+{
+	const struct consume_options *options = w->consumer->commons.options;
+	unsigned turns = w->job.turns + w->closing;
+	struct error why;
+
+	w->still_for = w->ended || turns != w->turns_seen ? 0 : w->still_for + 1;
+	w->turns_seen = turns;
+	if (w->closing) {
+		if (w->still_for < CLOSED_AFTER)
+			return;
+	} else if (options->watchdog_ms && w->still_for * INT64_C(1000) >= options->watchdog_ms) {
+		error_set(&why, ST_SERVICE, "%s: its thread has hung for %u s", w->job.name,
+			  w->still_for);
+		fail(w->consumer, &why);
+	} else {
+		if (w->still_for == UNHEALTHY_AFTER && options->watchdog_ms)
+			report(&options->reporter, "%s: waiting: its thread has not moved for %d s",
+			       w->job.name, UNHEALTHY_AFTER);
+		return;
+	}
+	w->consumer->stuck = true;
+	w->ended = true;
+}
+
+static void check_pulses(struct consumer *consumer)
 {
 	bool healthy = true;
 
-	for (struct worker *w = consumer->workers; w < consumer->workers + consumer->nworkers;
-	     w++) {
-		unsigned turns = w->job.turns;
-
-		w->still_for = w->ended || turns != w->turns_seen ? 0 : w->still_for + 1;
-		w->turns_seen = turns;
-		healthy &= w->still_for < UNHEALTHY_AFTER;
-		if (w->still_for >= DEAD_AFTER) {
-			consumer->stuck = true;
-			return error_set(err, ST_SERVICE, "%s: its thread has been stuck for %d s",
-					 w->job.name, DEAD_AFTER);
-		}
+	for (size_t i = 0; i < consumer->nworkers; i++) {
+		check_pulse(&consumer->workers[i]);
+		healthy &= consumer->workers[i].still_for < UNHEALTHY_AFTER;
 	}
-	if (healthy && consumer->commons.options->health_path)
+	if (healthy && !consumer->stuck && consumer->commons.options->health_path)
 		show_health(consumer);
-	return 0;
 }
 
 int consumer_watch(struct consumer *consumer, struct error *err)
@@ -206,8 +229,7 @@ int consumer_watch(struct consumer *consumer, struct error *err)
 
 	if (monotonic_ms() - consumer->checked_ms >= 1000) {
 		consumer->checked_ms = monotonic_ms();
-		if (check_pulses(consumer, err) < 0)
-			return -1;
+		check_pulses(consumer);
 	}
 	if (poll(&(struct pollfd){ consumer->wake_fd, POLLIN }, 1, WATCH_MS) > 0 &&
 	    eventfd_read(consumer->wake_fd, &count) == 0)
@@ -215,7 +237,9 @@ int consumer_watch(struct consumer *consumer, struct error *err)
 	for (size_t i = 0; i < consumer->nworkers; i++)
 		if (!consumer->workers[i].ended)
 			return 1;
+	pthread_mutex_lock(&consumer->commons.lock);
 	*err = consumer->failure;
+	pthread_mutex_unlock(&consumer->commons.lock);
 	return err->status ? -1 : 0;
 }
 

@@ -46,6 +46,7 @@ void courier_send(struct courier *courier, struct parcel *parcel)
 {
 	courier->parcel = parcel;
 	courier->left_ms = monotonic_ms();
+	parcel->alive_ms = courier->left_ms;
 	call(courier, &courier->busy);
 }
 

@@ -11,7 +11,10 @@
 #include "consume/target.h"
 #include "ingest/accepted.h"
 
-enum { REPORTS_A_MINUTE = 100 };
+enum {
+	REPORTS_A_MINUTE = 100,
+	SENT_TOGETHER = 64 << 10, /* bytes of replacements */
+};
 
 enum step {
 	STEP_CHECK,
@@ -19,6 +22,7 @@ enum step {
 	STEP_REJECTS,
 	STEP_ROWS,
 	STEP_REPLACEMENTS,
+	STEP_REFUSED_REPLACEMENTS,
 	STEP_COMMIT_LOG,
 	STEPS
 };
@@ -71,7 +75,7 @@ int delivery_finish(struct delivery *d, struct error *err)
 	return d->replacer ? replacer_finish(d->replacer, err) : 0;
 }
 
-/* So a refusal is never the fault of one message. */
+/* So a refusal is too unlikely to be worth a copy of every message. */
 static bool takes_any_row(const struct route *route)
 {
 	return route->storage && route->storage->scuba;
@@ -135,6 +139,13 @@ static int open_replacer(struct delivery *d, const struct storage *storage, stru
 	return buf_check(&d->journal, err);
 }
 
+/* For the cause that err gives. */
+static int reject_replacement(struct parcel *parcel, struct kept *kept, struct error *err)
+{
+	parcel->books.forwarded--;
+	return parcel_reject(parcel, kept, err->message, err);
+}
+
 /* The replacer checks them as they are queued, so this comes before the rejects are sent. */
 static enum outcome queue_replacements(struct delivery *d, struct parcel *parcel, struct error *err)
 {
@@ -148,12 +159,9 @@ static enum outcome queue_replacements(struct delivery *d, struct parcel *parcel
 	for (size_t i = 0; i < count; i++) {
 		struct kept *kept = &parcel->replacements.items[i];
 
-		if (replacer_add(d->replacer, &kept->reading.message, err) == 0)
-			continue;
-		if (err->status != ST_REJECTED ||
-		    parcel_reject(parcel, kept, err->message, err) < 0)
+		if (replacer_add(d->replacer, &kept->reading.message, err) < 0 &&
+		    (err->status != ST_REJECTED || reject_replacement(parcel, kept, err) < 0))
 			return OUTCOME_FAILED;
-		parcel->books.forwarded--;
 	}
 	return OUTCOME_DELIVERED;
 }
@@ -243,21 +251,14 @@ static enum outcome send_rejects(struct delivery *d, struct parcel *parcel, stru
 	return OUTCOME_DELIVERED;
 }
 
-static bool is_abandoned(void *parcel)
-{
-	return ((struct parcel *)parcel)->abandoned;
-}
-
 static enum outcome after_refusal(struct delivery *d, struct parcel *parcel, struct error *err)
 {
 	struct error refusal = *err;
 	struct ch_reply reply = { 0 };
 	int found;
 
-	if (takes_any_row(parcel->route))
-		return d->options->kafka ? OUTCOME_LATER : OUTCOME_FAILED;
 	if (!parcel->rules.keeps_messages)
-		return OUTCOME_NEEDS_MESSAGES;
+		return d->options->kafka ? OUTCOME_NEEDS_MESSAGES : OUTCOME_FAILED;
 	parcel->step = STEP_REJECTS;
 	found = sift(parcel, d->options->catalog, d->options->db, &reply, err);
 	if (found > 0)
@@ -267,14 +268,14 @@ static enum outcome after_refusal(struct delivery *d, struct parcel *parcel, str
 		return after_failure(&reply);
 	}
 	*err = refusal;
-	error_prefix(err, "the batch is refused, but no one row is at fault");
+	error_prefix(err, "the batch is refused, but not for any of its rows");
 	return OUTCOME_LATER;
 }
 
 static enum outcome insert_rows(struct delivery *d, struct parcel *parcel, struct error *err)
 {
 	char token[TOKEN_SIZE];
-	struct insert insert = { buf_str(&d->body), token, is_abandoned, parcel };
+	struct insert insert = { buf_str(&d->body), token, parcel_is_abandoned, parcel };
 	struct ch_reply reply = { 0 };
 
 	token_format(parcel->intent.token, token);
@@ -329,20 +330,54 @@ static enum outcome send_rows(struct delivery *d, struct parcel *parcel, struct 
 	return d->options->emit(buf_str(&d->body), err) < 0 ? OUTCOME_FAILED : OUTCOME_DELIVERED;
 }
 
+/* Queue the next replacement, and as many more as fit in this many bytes.  Returns how many. */
+static size_t put_replacements(struct delivery *d, const struct parcel *parcel, size_t room)
+{
+	size_t from = parcel->replacements_sent, to = from, bytes = 0;
+
+	for (; to < parcel->replacements.count; to++) {
+		const struct message *message = &parcel->replacements.items[to].reading.message;
+
+		bytes += message->payload.len;
+		if (to > from && bytes > room)
+			break;
+		put_replacement(d->replacements, message);
+	}
+	return to - from;
+}
+
+/* Kafka refuses whole requests, so only one that is refused by itself is set aside. */
+static enum outcome forward_replacements(struct delivery *d, struct parcel *parcel,
+					 struct error *err)
+{
+	for (size_t room = SENT_TOGETHER; parcel->replacements_sent < parcel->replacements.count;) {
+		struct kept *first = &parcel->replacements.items[parcel->replacements_sent];
+		size_t count = put_replacements(d, parcel, room);
+		enum outcome outcome = flush(d->replacements, err);
+
+		if (parcel_is_abandoned(parcel))
+			return OUTCOME_AGAIN;
+		if (outcome != OUTCOME_DELIVERED && err->status != ST_REJECTED)
+			return outcome;
+		if (outcome != OUTCOME_DELIVERED && count > 1)
+			room = count = 0;
+		else if (outcome != OUTCOME_DELIVERED && reject_replacement(parcel, first, err) < 0)
+			return OUTCOME_FAILED;
+		parcel->replacements_sent += count;
+	}
+	return OUTCOME_DELIVERED;
+}
+
 static enum outcome send_replacements(struct delivery *d, struct parcel *parcel, struct error *err)
 {
-	if (!parcel->replacements.count)
-		return OUTCOME_DELIVERED;
-	if (parcel->rules.ends_at_replacements)
-		return replacer_apply(d->replacer, err) < 0 ? OUTCOME_LATER : OUTCOME_DELIVERED;
-	for (size_t i = 0; i < parcel->replacements.count; i++)
-		put_replacement(d->replacements, &parcel->replacements.items[i].reading.message);
-	return flush(d->replacements, err);
+	if (!parcel->replacements.count || !parcel->rules.ends_at_replacements)
+		return forward_replacements(d, parcel, err);
+	return replacer_apply(d->replacer, err) < 0 ? OUTCOME_LATER : OUTCOME_DELIVERED;
 }
 
 static enum outcome send_commit_record(struct delivery *d, struct parcel *parcel, struct error *err)
 {
-	if (!d->commit_log || parcel->part < 0)
+	if (!d->commit_log || !books_read(&parcel->books))
 		return OUTCOME_DELIVERED;
 	if (put_commit_record(d->commit_log, parcel, &d->task->source, err) < 0)
 		return OUTCOME_FAILED;
@@ -364,12 +399,14 @@ enum outcome deliver(struct delivery *d, struct parcel *parcel, struct error *er
 		[STEP_REJECTS] = send_rejects,
 		[STEP_ROWS] = send_rows,
 		[STEP_REPLACEMENTS] = send_replacements,
+		[STEP_REFUSED_REPLACEMENTS] = send_rejects,
 		[STEP_COMMIT_LOG] = send_commit_record,
 	};
 	enum outcome outcome = OUTCOME_DELIVERED;
 
 	while (parcel->step < STEPS && outcome == OUTCOME_DELIVERED) {
-		outcome = parcel->abandoned ? OUTCOME_AGAIN : steps[parcel->step](d, parcel, err);
+		outcome = parcel_is_abandoned(parcel) ? OUTCOME_AGAIN
+						      : steps[parcel->step](d, parcel, err);
 		parcel->step += outcome == OUTCOME_DELIVERED;
 		shed(&d->body, d->spare_bytes);
 		shed(&d->encoded, d->spare_bytes);

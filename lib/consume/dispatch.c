@@ -157,6 +157,15 @@ static int welcome(struct job *job, const struct courier *courier, struct parcel
 	return -1;
 }
 
+/* Elsewhere a courier may wait for long: for the reader of a pipe, or to apply replacements. */
+static bool has_hung(const struct job *job, const struct parcel *parcel)
+{
+	const struct consume_options *options = job->options;
+
+	return options->kafka && options->db && options->watchdog_ms &&
+	       monotonic_ms() - parcel->alive_ms > options->watchdog_ms;
+}
+
 int dispatch_collect(struct job *job, struct error *err)
 {
 	int away = 0;
@@ -170,6 +179,10 @@ int dispatch_collect(struct job *job, struct error *err)
 		if (!c->parcel)
 			continue;
 		away++;
+		if (has_hung(job, c->parcel))
+			return error_set(err, ST_SERVICE,
+					 "%s: the thread that delivers has hung for %d s",
+					 job->name, (int)(job->options->watchdog_ms / 1000));
 		if (job->options->db && monotonic_ms() - c->left_ms > SLOW_MS) {
 			error_set(&slow, ST_SERVICE, "a batch has been on its way for over %d s",
 				  SLOW_MS / 1000);
@@ -261,8 +274,7 @@ int dispatch(struct job *job, struct error *err)
 	return result < 0 ? -1 : 0;
 }
 
-/* With nothing on its way, reading must go on: a batch that is being rebuilt cannot be cut short.
- */
+/* With nothing on its way, reading must go on: a batch being rebuilt cannot be cut short. */
 bool dispatch_has_room(const struct job *job)
 {
 	size_t waiting = 0;

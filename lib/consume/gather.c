@@ -146,6 +146,13 @@ int gather_start(struct job *job, const struct reading *got, struct error *err)
 	lane->has_intent = found && lane->intent.end > got->next.at;
 	if (lane->has_intent)
 		review_intent(job, lane, got);
+	if (lane->has_intent && job->options->kafka && got->end < lane->intent.end) {
+		/* It would wait for new messages, and then send those under the old token. */
+		report_doubt(job, got->part, got->next.at, lane->intent.end,
+			     "the topic was cut or made anew after their batch was begun");
+		lane->intent.end = got->end;
+		lane->has_intent = got->end > got->next.at;
+	}
 	set_flush_time(job, got->nparts);
 	return 0;
 }
@@ -261,16 +268,29 @@ int gather_message(struct job *job, struct reading *got, const char *cause, stru
 	return 0;
 }
 
-void gather_caught_up(struct job *job, const struct reading *got)
+/* The markers of transactions have offsets too, and a group that stops before them seems to lag. */
+static int pass_markers(struct job *job, struct lane *lane, const struct reading *got,
+			struct error *err)
+{
+	if (lane->has_intent || got->next.at <= lane->position.at)
+		return 0;
+	if (!lane->open && !open_parcel(job, got, job->route, err))
+		return -1;
+	lane->open->end = got->next;
+	return 0;
+}
+
+int gather_caught_up(struct job *job, const struct reading *got, struct error *err)
 {
 	struct lane *lane = (size_t)got->part < job->nlanes ? &job->lanes[got->part] : NULL;
 
-	if (!lane)
-		return;
-	if (job->options->kafka)
+	if (lane && job->options->kafka) {
 		reach(job, lane, got->next.at);
-	else if (lane->open)
+		return pass_markers(job, lane, got, err);
+	}
+	if (lane && lane->open)
 		gather_seal(job, lane->open);
+	return 0;
 }
 
 /* A block keeps the memory of its largest use, so each lane may have a spare of only its share. */

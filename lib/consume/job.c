@@ -112,8 +112,7 @@ static void report_books(struct job *job)
 	buf_release(&text);
 }
 
-/* Finish what is on its way, if that is quick: the next owner may be upstream, which would repeat
- * it. */
+/* Finish what is on its way, if that is quick: upstream, as the next owner, would repeat it. */
 static int hand_over(struct job *job, struct error *err)
 {
 	int64_t deadline = monotonic_ms() + HANDOVER_MS;
@@ -140,8 +139,7 @@ static int on_event(struct job *job, enum read_kind kind, struct reading *got, s
 	case READ_START:
 		return gather_start(job, got, err);
 	case READ_CAUGHT_UP:
-		gather_caught_up(job, got);
-		return 0;
+		return gather_caught_up(job, got, err);
 	case READ_RESTARTING:
 		gather_forget(job);
 		return 0;

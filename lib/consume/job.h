@@ -76,7 +76,7 @@ void job_release(struct job *job);
 int gather_open(struct job *job, struct error *err);
 int gather_start(struct job *job, const struct reading *got, struct error *err);
 int gather_message(struct job *job, struct reading *got, const char *cause, struct error *err);
-void gather_caught_up(struct job *job, const struct reading *got);
+int gather_caught_up(struct job *job, const struct reading *got, struct error *err);
 void gather_seal(struct job *job, struct parcel *parcel);
 
 /* Take a parcel off the job's list, to be used again or freed. */

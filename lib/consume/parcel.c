@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/time.h"
 #include "batch/block.h"
 #include "ingest/accepted.h"
 
@@ -59,6 +60,14 @@ void parcel_reset(struct parcel *parcel)
 				   .block = parcel->block,
 				   .sums = parcel->sums,
 				   .peak = parcel->peak };
+}
+
+bool parcel_is_abandoned(void *arg)
+{
+	struct parcel *parcel = arg;
+
+	parcel->alive_ms = monotonic_ms();
+	return parcel->abandoned;
 }
 
 static struct str copy(struct arena *arena, struct str s)

@@ -1,5 +1,4 @@
-/* A run of one partition's messages, and all that is made of them, which is delivered as a whole.
- */
+/* A run of one partition's messages and all that is made of them, delivered as a whole. */
 #ifndef CONSUME_PARCEL_H
 #define CONSUME_PARCEL_H
 
@@ -50,6 +49,7 @@ struct parcel {
 	bool rebuilt; /* its intent was found committed, and says where it ends */
 	bool begun; /* its intent is committed, so some of it may be stored */
 	atomic_bool abandoned; /* while it was away */
+	_Atomic int64_t alive_ms; /* when its courier last asked that */
 	int64_t opened_ms;
 	size_t weighed, unweighed; /* see parcel_weight() */
 	size_t peak; /* the most that its block has weighed, in any use */
@@ -72,7 +72,7 @@ struct parcel {
 
 	/* How far its delivery has come. */
 	int step;
-	size_t rejects_sent;
+	size_t rejects_sent, replacements_sent;
 	struct buf outcomes; /* the sums, as lines */
 };
 
@@ -94,6 +94,9 @@ void parcel_skip(struct parcel *parcel, const struct reading *got);
 
 /* Add a message that was counted otherwise to the rejects.  The caller lowers that count. */
 int parcel_reject(struct parcel *parcel, struct kept *kept, const char *cause, struct error *err);
+
+/* Whoever delivers it asks this often, which is also a sign of life. */
+bool parcel_is_abandoned(void *parcel);
 
 /* About how much memory it takes. */
 static inline size_t parcel_weight(const struct parcel *parcel)

@@ -105,9 +105,24 @@ static int add_views(struct probe *probe, const char *table, const char *source,
 	return 0;
 }
 
+/* What the server computes of each row as it writes a part: its keys, and those of its indexes. */
+static int add_keys(struct probe *probe, const char *table, struct error *err)
+{
+	struct ch_rows keys;
+
+	if (target_keys(probe->ch, table, &probe->arena, &keys, probe->reply, err) < 0)
+		return -1;
+	for (size_t i = 0; i < keys.count; i++)
+		if (add_query(probe,
+			      arena_printf(&probe->arena, "SELECT %s FROM " TEMPORARY,
+					   ch_cell(&keys, i, 0)),
+			      err) < 0)
+			return -1;
+	return 0;
+}
+
 static int prepare(struct probe *probe, const struct table *table, struct error *err)
 {
-	const char *keys[] = { table->partition_by, table->order_by };
 	unsigned char random[TOKEN_BYTES];
 	struct buf sql = BUF_INIT;
 	int made;
@@ -120,14 +135,8 @@ static int prepare(struct probe *probe, const struct table *table, struct error 
 	buf_adds(&sql, " ENGINE = Memory");
 	made = run_sql(probe, sql.failed ? NULL : buf_cstr(&sql), err);
 	buf_release(&sql);
-	if (made <= 0)
+	if (made <= 0 || add_keys(probe, table->local_name, err) < 0)
 		return -1;
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (keys[i] &&
-		    add_query(probe,
-			      arena_printf(&probe->arena, "SELECT %s FROM " TEMPORARY, keys[i]),
-			      err) < 0)
-			return -1;
 	return add_views(probe, table->local_name, TEMPORARY, 0, err);
 }
 

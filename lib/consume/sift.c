@@ -32,13 +32,27 @@ static int build(struct sifter *s, struct block *block, size_t from, size_t to, 
 	return 0;
 }
 
+static int set_aside(struct sifter *s, size_t from, size_t to, const char *cause, struct error *err)
+{
+	for (struct kept *kept = s->parcel->stored.items + from; from < to; from++, kept++) {
+		if (kept->cause)
+			continue;
+		if (parcel_reject(s->parcel, kept, cause, err) < 0)
+			return -1;
+		s->found++;
+	}
+	return 0;
+}
+
+/* Messages whose halves both pass are at fault together, as when a view's sum overflows. */
 static int bisect(struct sifter *s, struct block *block, size_t from, size_t to, struct error *err)
 {
 	size_t middle = from + (to - from) / 2;
+	int passed, found = s->found;
+	struct error refusal;
 	struct books books;
-	int passed;
 
-	if (s->parcel->abandoned)
+	if (parcel_is_abandoned(s->parcel))
 		return error_set(err, ST_SERVICE, "the batch was given up");
 	buf_reset(&s->native);
 	if (build(s, block, from, to, &books, err) < 0 ||
@@ -47,11 +61,14 @@ static int bisect(struct sifter *s, struct block *block, size_t from, size_t to,
 	passed = books.stored ? probe_try(s->probe, buf_str(&s->native), err) : 1;
 	if (passed)
 		return passed < 0 ? -1 : 0;
-	if (to - from > 1)
-		return bisect(s, block, from, middle, err) < 0 ? -1
-							       : bisect(s, block, middle, to, err);
-	s->found++;
-	return parcel_reject(s->parcel, &s->parcel->stored.items[from], err->message, err);
+	refusal = *err;
+	if (to - from > 1) {
+		if (bisect(s, block, from, middle, err) < 0 ||
+		    bisect(s, block, middle, to, err) < 0)
+			return -1;
+		error_prefix(&refusal, "refused together with its neighbours, though not alone");
+	}
+	return s->found > found ? 0 : set_aside(s, from, to, refusal.message, err);
 }
 
 int sift(struct parcel *parcel, struct catalog *catalog, struct clickhouse *db,

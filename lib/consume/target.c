@@ -43,6 +43,19 @@ int target_views(struct ch *ch, const char *table, struct arena *arena, struct c
 	return look_up(ch, sql, table, arena, views, reply, err);
 }
 
+int target_keys(struct ch *ch, const char *table, struct arena *arena, struct ch_rows *keys,
+		struct ch_reply *reply, struct error *err)
+{
+	static const char sql[] =
+		"SELECT arrayJoin([partition_key, sorting_key]) AS list FROM system.tables"
+		" WHERE database = currentDatabase() AND name = {table:String} AND list != ''"
+		" UNION ALL SELECT arrayStringConcat(groupArray(expr), ', ') AS list"
+		" FROM system.data_skipping_indices"
+		" WHERE database = currentDatabase() AND table = {table:String} HAVING list != ''";
+
+	return look_up(ch, sql, table, arena, keys, reply, err);
+}
+
 static int unfit(struct ch *ch, const char *table, const char *fault, struct ch_reply *reply,
 		 struct error *err)
 {

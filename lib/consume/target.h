@@ -6,7 +6,8 @@
 #include "clickhouse/clickhouse.h"
 #include "clickhouse/rows.h"
 
-/* Check that the table, and each that its views feed, exists and remembers the tokens of inserts.
+/*
+ * Check that the table, and each that its views feed, exists and remembers the tokens of inserts.
  * A Scuba table that does not exist is made.
  */
 int target_check(struct clickhouse *db, const struct storage *storage, struct ch_reply *reply,
@@ -35,6 +36,10 @@ enum { VIEW_TARGET, VIEW_SELECT };
 #define VIEW_SOURCE "_snuba_source"
 int target_views(struct ch *ch, const char *table, struct arena *arena, struct ch_rows *views,
 		 struct ch_reply *reply, struct error *err);
+
+/* The expressions of a table's keys and indexes, as the server has them: in each row, a list. */
+int target_keys(struct ch *ch, const char *table, struct arena *arena, struct ch_rows *keys,
+		struct ch_reply *reply, struct error *err);
 
 /* Views are followed this far. */
 enum { VIEW_MAX_DEPTH = 8 };
