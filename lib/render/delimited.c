@@ -103,12 +103,17 @@ static int add_row(struct render *r, const struct str *cells, struct error *err)
 							  : STR("");
 
 	(void)err;
-	for (size_t i = 0; i < r->ncolumns; i++)
+	for (size_t i = 0; i < r->ncolumns; i++) {
+		enum cell_kind kind = r->columns[i].kind;
+		struct str text = cell_text(cells[i], &r->scratch);
+
+		if (kind == CELL_DATE && text.len > DATE_LENGTH)
+			text.len = DATE_LENGTH;
 		if (cell_is_null(cells[i]))
 			add_field(r, i, null, true);
 		else
-			add_field(r, i, cell_text(cells[i], &r->scratch),
-				  r->columns[i].kind != CELL_OTHER);
+			add_field(r, i, text, kind != CELL_OTHER);
+	}
 	return 0;
 }
 

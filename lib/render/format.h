@@ -4,6 +4,8 @@
 
 #include "render/render.h"
 
+enum { DATE_LENGTH = sizeof("2026-01-31") - 1 };
+
 struct render {
 	struct result_sink sink;
 	const struct format_ops *ops;

@@ -58,17 +58,17 @@ size_t screen_width(struct str text)
 
 void screen_add_cell(struct render *r, struct buf *to, size_t column, struct str cell)
 {
-	enum { DATE = sizeof("2026-01-31") - 1, ZONE = sizeof("+00:00") - 1 };
+	enum { ZONE = sizeof("+00:00") - 1 };
 	enum cell_kind kind = r->columns[column].kind;
 	struct str text = cell_text(cell, &r->scratch);
 
 	if (cell_is_null(cell)) {
 		buf_adds(to, "NULL");
-	} else if ((kind == CELL_DATE || kind == CELL_TIME) && text.len > DATE + ZONE) {
-		buf_add(to, text.p, DATE);
+	} else if ((kind == CELL_DATE || kind == CELL_TIME) && text.len > DATE_LENGTH + ZONE) {
+		buf_add(to, text.p, DATE_LENGTH);
 		if (kind == CELL_TIME) {
 			buf_addc(to, ' ');
-			buf_add(to, text.p + DATE + 1, text.len - DATE - 1 - ZONE);
+			buf_add(to, text.p + DATE_LENGTH + 1, text.len - DATE_LENGTH - 1 - ZONE);
 		}
 	} else {
 		utf8_add_printable(to, text);
