@@ -11,7 +11,12 @@
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " \
 	"require-trusted-types-for 'script'"
 
-enum { SMALLEST_COMPRESSED = 1024, FILE_BLOCK = 16 << 10, LOGGED_A_SECOND = 10 };
+enum {
+	SMALLEST_COMPRESSED = 1024,
+	LARGEST_JOINED = 16 << 10,
+	FILE_BLOCK = 16 << 10,
+	LOGGED_A_SECOND = 10,
+};
 
 static void restart(struct exchange *x, unsigned status)
 {
@@ -161,6 +166,24 @@ static ssize_t read_body(void *arg, uint64_t offset, char *to, size_t room)
 	return (ssize_t)len;
 }
 
+/* libmicrohttpd sends a body in the packet of its headers only if it is in one piece. */
+static struct MHD_Response *make_joined(struct exchange *x, const struct str *pieces, size_t count)
+{
+	struct buf body = BUF_INIT;
+
+	if (count) {
+		for (size_t i = 0; i < count; i++)
+			buf_add_str(&body, pieces[i]);
+		buf_add_str(&body, buf_str(&x->tail));
+		restart(x, x->status);
+		buf_release(&x->tail);
+		x->tail = body;
+	}
+	return body.failed ? NULL
+			   : MHD_create_response_from_buffer(x->tail.len, x->tail.data,
+							     MHD_RESPMEM_PERSISTENT);
+}
+
 static struct MHD_Response *make_response(struct exchange *x)
 {
 	size_t count = 0;
@@ -170,6 +193,8 @@ static struct MHD_Response *make_response(struct exchange *x)
 	if (x->head && !pieces)
 		return MHD_create_response_from_callback(head_size(x) + x->tail.len, FILE_BLOCK,
 							 read_body, x, NULL);
+	if (!count || head_size(x) + x->tail.len <= LARGEST_JOINED)
+		return make_joined(x, pieces, count);
 	parts = ARENA_ARRAY(&x->arena, struct MHD_IoVec, count + 1);
 	if (!parts)
 		return NULL;
