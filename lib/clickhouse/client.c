@@ -18,6 +18,8 @@ static const struct ch_setting always[] = {
 	{ "output_format_json_escape_forward_slashes", "0" },
 	{ "http_write_exception_in_output_format", "0" },
 	{ "implicit_select", "0" },
+	/* A small result then comes in one chunk, and wait_end_of_query needs no file for it. */
+	{ "http_response_buffer_size", "65536" },
 	{ 0 },
 };
 
