@@ -1,5 +1,6 @@
 /* Rows as JSON objects: in the API's response, or one a line. */
 #include "base/json_write.h"
+#include "base/word.h"
 #include "render/format.h"
 
 struct objects {
@@ -37,8 +38,11 @@ static void add_object(struct render *r, const struct str *cells)
 	if (!to)
 		return;
 	for (size_t i = 0; i < r->ncolumns; i++) {
-		to = mempcpy(to, o->keys[i].p, o->keys[i].len);
-		to = mempcpy(to, cells[i].p, cells[i].len);
+		struct str key = o->keys[i], cell = cells[i];
+
+		word_copy(to, key);
+		word_copy(to + key.len, cell);
+		to += key.len + cell.len;
 	}
 	*to = '}';
 	r->out.len += size;

@@ -1,9 +1,8 @@
 #include "run/cell.h"
 
-#include <endian.h>
-
 #include "base/number.h"
 #include "base/utf8.h"
+#include "base/word.h"
 
 enum { MAX_SHAPE_DEPTH = 128 };
 
@@ -161,16 +160,13 @@ struct str cell_text(struct str cell, struct buf *scratch)
 /* The first quote, backslash, control byte or byte above ASCII, found eight bytes at a time. */
 static inline const char *find_special(const char *p)
 {
-	const uint64_t ones = UINT64_MAX / 255;
-
 	for (;; p += 8) {
-		uint64_t word, found;
+		uint64_t word = word_load(p);
+		uint64_t found = word | (word - WORD_OF(' ')) |
+				 ((word ^ WORD_OF('"')) - WORD_OF(1)) |
+				 ((word ^ WORD_OF('\\')) - WORD_OF(1));
 
-		memcpy(&word, p, 8);
-		word = le64toh(word);
-		found = word | (word - ones * ' ') | ((word ^ ones * '"') - ones) |
-			((word ^ ones * '\\') - ones);
-		found &= ones * 0x80;
+		found &= WORD_OF(0x80);
 		if (found)
 			return p + __builtin_ctzll(found) / 8;
 	}
@@ -269,27 +265,45 @@ static const char *add_any(struct buf *out, const char *p)
 	return p;
 }
 
+static inline const char *pass_digits(const char *p)
+{
+	unsigned count;
+
+	while ((count = word_count_digits(word_load(p))) == 8)
+		p += 8;
+	return p + count;
+}
+
+/* The end of a number with a point, if Python too would write it with no exponent; or NULL. */
+static const char *pass_fraction(const char *p)
+{
+	const char *digits = p + (*p == '-'), *point = pass_digits(digits), *end;
+
+	if (*point != '.' || !memcmp(digits, "0.0000", 6))
+		return NULL;
+	end = pass_digits(point + 1);
+	return *end == 'e' ? NULL : end;
+}
+
 /* ClickHouse has the shortest digits already; only 399, 0.00001 and 1e21 need a new spelling. */
 static const char *add_float(struct buf *out, const char *p)
 {
+	enum { MOST_WHOLE_DIGITS = 16 };
 	struct str word = word_at(p), digits = str_after(word, *p == '-');
-	bool whole = true, plain = digits.len && !str_starts(digits, "0.0000");
+	const char *end = p + word.len;
 	double value;
 
-	for (size_t i = 0; i < digits.len; i++) {
-		whole &= digits.p[i] != '.';
-		plain &= digits.p[i] != 'e';
-	}
-	if (plain && !(whole && digits.len > 16)) {
+	if (digits.len && digits.len <= MOST_WHOLE_DIGITS && pass_digits(digits.p) == end) {
 		buf_add_str(out, word);
-		if (whole)
-			buf_add(out, ".0", 2);
+		buf_adds(out, ".0");
+	} else if (pass_fraction(p) == end) {
+		buf_add_str(out, word);
 	} else if (parse_double(word, &value)) {
 		buf_add_double(out, value);
 	} else {
 		return NULL;
 	}
-	return p + word.len;
+	return end;
 }
 
 static const char *add_not_finite(struct buf *out, const char *p)
@@ -371,4 +385,21 @@ static const char *add_value(struct buf *out, const struct cell_shape *shape, co
 const char *cell_add(struct buf *out, const struct cell_shape *shape, const char *p)
 {
 	return add_value(out, shape, p, false);
+}
+
+const char *cell_pass(const struct cell_shape *shape, const char *p)
+{
+	const char *end;
+
+	switch (shape->form) {
+	case FORM_OTHER:
+		return *p == '"' && *(end = find_special(p + 1)) == '"' ? end + 1 : NULL;
+	case FORM_EXACT:
+		end = pass_digits(p);
+		return end > p && *end != '.' ? end : NULL;
+	case FORM_FLOAT:
+		return pass_fraction(p);
+	default:
+		return NULL;
+	}
 }

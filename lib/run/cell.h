@@ -21,4 +21,7 @@ enum cell_kind cell_shape_kind(const struct cell_shape *shape);
 enum { CELL_PADDING = 8 };
 const char *cell_add(struct buf *out, const struct cell_shape *shape, const char *p);
 
+/* A short cut for the usual values, which are their own cells: return the end of one, or NULL. */
+const char *cell_pass(const struct cell_shape *shape, const char *p);
+
 #endif

@@ -5,16 +5,19 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "run/cell.h"
+#include "run/literal.h"
 
 struct field {
 	struct str type;
 	const struct cell_shape *shape;
-	size_t start, len; /* of its cell in the current row */
+	enum cell_kind kind;
+	struct str cell; /* in the current row; if it was spelled anew, p is NULL, and it is */
+	size_t start; /* here in the decoder's row */
 };
 
 static int malformed(struct error *err)
 {
-	return error_set(err, ST_SERVICE, "ClickHouse sent a result that is not " DECODE_FORMAT);
+	return error_set(err, ST_SERVICE, "ClickHouse sent a malformed result");
 }
 
 /* A copy of a type, less the zone that keeps our columns in UTC on a server that is not. */
@@ -29,26 +32,28 @@ static struct str reported_type(struct arena *arena, struct str type)
 	return str_from(copy);
 }
 
+static int add_field(struct decoder *d, struct str type, struct error *err)
+{
+	struct field *field = ARENA_PUSH(d->arena, d->fields, d->nfields);
+
+	if (field && (field->type = reported_type(d->arena, type)).p)
+		field->shape = cell_shape_parse(d->arena, field->type);
+	if (!field || !field->shape)
+		return error_oom(err);
+	field->kind = cell_shape_kind(field->shape);
+	return 0;
+}
+
 static int read_fields(struct decoder *d, struct json *j, struct error *err)
 {
 	struct str key;
 
-	for (json_array(j); json_item(j);) {
-		struct field *field = ARENA_PUSH(d->arena, d->fields, d->nfields);
-
-		if (!field)
-			return error_oom(err);
+	for (json_array(j); json_item(j);)
 		for (json_object(j); json_key(j, &key);)
-			if (str_is(key, "type"))
-				field->type = reported_type(d->arena, json_string(j));
-			else
+			if (!str_is(key, "type"))
 				json_skip(j);
-		if (!field->type.p)
-			return d->arena->failed ? error_oom(err) : malformed(err);
-		field->shape = cell_shape_parse(d->arena, field->type);
-		if (!field->shape)
-			return error_oom(err);
-	}
+			else if (add_field(d, json_string(j), err) < 0)
+				return -1;
 	return j->fault ? malformed(err) : 0;
 }
 
@@ -84,8 +89,8 @@ static int make_header(struct decoder *d, struct error *err)
 		if (!*slot)
 			*slot = &columns[d->header.count++];
 		column = *slot;
-		*column = (struct result_column){ o->name, d->fields[i].type,
-						  cell_shape_kind(d->fields[i].shape), o->grouped };
+		*column = (struct result_column){ o->name, d->fields[i].type, d->fields[i].kind,
+						  o->grouped };
 		d->sources[column - columns] = i;
 		add_meta(meta, column);
 	}
@@ -127,38 +132,115 @@ static int read_other(struct decoder *d, struct str line, struct error *err)
 	return 0;
 }
 
-/* Fill d->cells from the values at p: "1, 2, 3]". */
-static int read_cells(struct decoder *d, const char *p, struct error *err)
+/* The second line of literals. */
+static int read_types(struct decoder *d, struct str line, struct error *err)
+{
+	struct json j;
+
+	d->json.len = 0;
+	if (!literal_add_json(&d->json, line.p))
+		return malformed(err);
+	json_init(&j, buf_str(&d->json), d->arena);
+	for (json_array(&j); json_item(&j);) {
+		if (add_field(d, json_string(&j), err) < 0)
+			return -1;
+		d->wants_json |= literal_is_unclear(d->fields[d->nfields - 1].type.p);
+	}
+	if (buf_check(&d->json, err) < 0)
+		return -1;
+	return j.fault || d->wants_json ? malformed(err) : make_header(d, err);
+}
+
+/* These three set a field's cell from the value at p, and return the value's end, or NULL. */
+static const char *spell(struct decoder *d, struct field *field, const char *p)
+{
+	field->start = d->row.len;
+	p = cell_add(&d->row, field->shape, p);
+	field->cell = (struct str){ NULL, d->row.len - field->start };
+	return p;
+}
+
+static inline const char *read_json(struct decoder *d, struct field *field, const char *p)
+{
+	const char *end = cell_pass(field->shape, p);
+
+	if (!end)
+		return spell(d, field, p);
+	field->cell = (struct str){ p, (size_t)(end - p) };
+	return end;
+}
+
+static inline const char *read_literal(struct decoder *d, struct field *field, const char *p)
+{
+	const char *end;
+
+	if (ascii_is_digit(*p))
+		return read_json(d, field, p);
+	if ((end = literal_requote((char *)p))) { /* it lies in our own copy of the input */
+		field->cell = (struct str){ p, (size_t)(end - p) };
+		return field->kind == CELL_OTHER ? end : spell(d, field, p);
+	}
+	d->json.len = 0;
+	end = literal_add_json(&d->json, p);
+	buf_addc(&d->json, '\n');
+	buf_fill(&d->json, 0, CELL_PADDING);
+	return end && !d->json.failed && spell(d, field, d->json.data) ? end : NULL;
+}
+
+/* Fill d->cells from the values at p: "1, 2, 3]".  Return their end, after the bracket, or NULL. */
+static const char *read_cells(struct decoder *d, const char *p, bool literals)
 {
 	d->row.len = 0;
-	for (struct field *field = d->fields; field < d->fields + d->nfields; field++) {
-		if (field > d->fields && *p++ != ',')
-			return malformed(err);
-		field->start = d->row.len;
-		p = cell_add(&d->row, field->shape, p + (*p == ' '));
+	for (size_t i = 0; i < d->nfields; i++) {
+		if (i && *p++ != ',')
+			return NULL;
+		p = literals ? read_literal(d, &d->fields[i], p)
+			     : read_json(d, &d->fields[i], p + (*p == ' '));
 		if (!p)
-			return malformed(err);
-		field->len = d->row.len - field->start;
+			return NULL;
 	}
-	if (!d->fields || *p != ']')
-		return malformed(err);
 	for (size_t i = 0; i < d->header.count; i++) {
 		const struct field *field = &d->fields[d->sources[i]];
 
-		d->cells[i] = (struct str){ d->row.data + field->start, field->len };
+		d->cells[i].p = field->cell.p ? field->cell.p : buf_str(&d->row).p + field->start;
+		d->cells[i].len = field->cell.len;
 	}
-	return buf_check(&d->row, err);
+	return d->fields && *p == ']' && !d->row.failed ? p + 1 : NULL;
 }
 
-static int read_line(struct decoder *d, struct str line, struct error *err)
+static int bad_cells(const struct decoder *d, struct error *err)
+{
+	return d->row.failed || d->json.failed ? error_oom(err) : malformed(err);
+}
+
+static int read_row(struct decoder *d, struct str *lines, const char *values, bool literals,
+		    struct error *err)
+{
+	const char *end = read_cells(d, values, literals);
+
+	if (!end || (!literals && *end++ != '}') || *end != '\n')
+		return bad_cells(d, err);
+	*lines = str_after(*lines, (size_t)(end + 1 - lines->p));
+	d->stats.rows++;
+	return d->sink->row(d->sink, d->cells, err);
+}
+
+/* Take the first of some whole lines. */
+static int read_line(struct decoder *d, struct str *lines, struct error *err)
 {
 	static const char row[] = "{\"row\":[", totals[] = "{\"totals\":[";
+	struct str line;
 
-	if (str_starts(line, row)) {
-		d->stats.rows++;
-		if (read_cells(d, line.p + strlen(row), err) < 0)
-			return -1;
-		return d->sink->row(d->sink, d->cells, err);
+	if (*lines->p == '[' && d->fields)
+		return read_row(d, lines, lines->p + 1, true, err);
+	if (str_starts(*lines, row))
+		return read_row(d, lines, lines->p + strlen(row), false, err);
+	str_split(lines, '\n', &line);
+	if (*line.p == '[' && d->has_names)
+		return read_types(d, line, err);
+	if (*line.p == '[') {
+		d->has_names = true;
+		return 0;
 	}
 	/* With no rows, ClickHouse 25.8 sends the totals before the columns, so they wait. */
 	if (str_starts(line, totals)) {
@@ -171,25 +253,20 @@ static int read_line(struct decoder *d, struct str line, struct error *err)
 
 static int feed_slice(struct decoder *d, struct str piece, struct error *err)
 {
-	struct buf *input = &d->input;
-	size_t searched = input->len, done = 0;
-	const char *newline;
+	const char *newline = piece.len ? memrchr(piece.p, '\n', piece.len) : NULL;
+	size_t whole = newline ? d->input.len + (size_t)(newline + 1 - piece.p) : 0;
 	char *padding;
 
-	buf_add_str(input, piece);
-	padding = buf_reserve(input, CELL_PADDING);
-	if (!padding || input->failed)
+	buf_add_str(&d->input, piece);
+	padding = buf_reserve(&d->input, CELL_PADDING);
+	if (!padding || d->input.failed)
 		return error_oom(err);
 	memset(padding, 0, CELL_PADDING);
-	while ((newline = memchr(input->data + searched, '\n', input->len - searched))) {
-		size_t end = (size_t)(newline - input->data);
-
-		if (read_line(d, (struct str){ input->data + done, end - done }, err) < 0)
+	for (struct str lines = { d->input.data, whole }; lines.len;)
+		if (read_line(d, &lines, err) < 0)
 			return -1;
-		done = searched = end + 1;
-	}
-	if (done)
-		buf_consume(input, done);
+	if (whole)
+		buf_consume(&d->input, whole);
 	return 0;
 }
 
@@ -210,8 +287,9 @@ int decoder_finish(struct decoder *d, struct error *err)
 		return malformed(err);
 	if (!d->totals.len)
 		return 0;
-	return read_cells(d, d->totals.data, err) < 0 ? -1
-						      : d->sink->totals(d->sink, d->cells, err);
+	if (!read_cells(d, d->totals.data, false))
+		return bad_cells(d, err);
+	return d->sink->totals(d->sink, d->cells, err);
 }
 
 void decoder_release(struct decoder *d)
@@ -219,4 +297,5 @@ void decoder_release(struct decoder *d)
 	buf_release(&d->input);
 	buf_release(&d->row);
 	buf_release(&d->totals);
+	buf_release(&d->json);
 }

@@ -22,7 +22,6 @@ struct run_options {
 	bool final; /* use FINAL whatever the replacer's flags say */
 	bool consistent; /* also if the request does not ask for it */
 	bool partial; /* answer from the shards that are up */
-	bool at_once; /* a small result, which costs less in one piece than as it is found */
 	int64_t timeout_ms; /* 0 for none */
 	bool (*cancelled)(void *arg); /* polled at least every 100 ms; may be NULL */
 	void *arg;
@@ -36,6 +35,8 @@ struct statement {
 	const struct output *outputs;
 	size_t noutputs;
 	bool final, consistent;
+	bool few_rows; /* it has a modest LIMIT, and no totals */
+	bool beyond_keys; /* the indexes alone cannot answer it */
 	unsigned shards, shards_missing; /* counted only for a partial answer */
 };
 

@@ -218,8 +218,7 @@ static enum verdict judge(const struct error *failure, struct ch *client, atomic
 
 void evaluation_run(struct evaluation *e, const struct runner *runner, atomic_bool *cancel)
 {
-	struct run_options options = { .at_once = true,
-				       .timeout_ms = EVALUATION_TIMEOUT_MS,
+	struct run_options options = { .timeout_ms = EVALUATION_TIMEOUT_MS,
 				       .cancelled = cancel ? is_set : NULL,
 				       .arg = cancel };
 	struct statement statement = { 0 };

@@ -159,6 +159,7 @@ def overhead():
     many = LARGE + WHERE.format(2) + " AND group_id != {} LIMIT 10000"
     with ours() as (_, port):
         api, direct = Client(port), clickhouse()
+        direct.path += "&optimize_use_implicit_projections=0"  # which we send too
         for name, query, rounds in ("1 row", one, 1000), ("10,000 rows", many, 200):
             sql = json.loads(api.post(body(query.format(7777777), dry_run=True)))["sql"]
             times = {api: [], direct: []}

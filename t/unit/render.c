@@ -188,6 +188,16 @@ static void csv_quotes_and_defuses(void **state)
 			    "'-2+3,5\n\"a;=b\",6\n\"\",7\n,8\n");
 }
 
+static void a_date_has_no_time_outside_json(void **state)
+{
+	(void)state;
+	COLUMNS("day Nullable(Date)", "at DateTime");
+	row("\"2037-06-07\", \"2037-06-07T00:00:00Z\"");
+	assert_string_equal(show(FORMAT_CSV, 0), "day,at\n2037-06-07,2037-06-07T00:00:00+00:00\n");
+	assert_string_equal(show(FORMAT_TSV, 0),
+			    "day\tat\n2037-06-07\t2037-06-07T00:00:00+00:00\n");
+}
+
 static void tsv_escapes(void **state)
 {
 	(void)state;
@@ -356,11 +366,14 @@ static void damaged_output_is_refused_or_read(void **state)
 
 	(void)state;
 	for (int round = 0; round < 6000; round++) {
-		static const char bytes[] = "\"\\[]{},:\nn1 \xe2";
+		static const char bytes[] = "\"'\\[]{}(),:\nn1 \xe2";
 
 		COLUMNS("a Map(String, Array(Tuple(DateTime64(3), Float64)))", "b Date", "c JSON",
 			"d Float64");
 		row("{\"k\":[[\"2037-06-07T01:02:03.710Z\",\"nan\"]]}, \"2037-06-07\", [\"\\n\"], 1");
+		if (round / 6 % 2)
+			buf_adds(&wire, "[{'k':[('2037-06-07T01:02:03.710Z',nan)]},'2037-06-07',"
+					"{1:'\\n'},1.5]\n");
 		for (int n = 0; n < 2; n++)
 			wire.data[wire.len - 1 - dice(&seed) % 85] =
 				bytes[dice(&seed) % sizeof(bytes)];
@@ -386,6 +399,7 @@ int main(void)
 		cmocka_unit_test(totals_may_come_before_the_columns),
 		cmocka_unit_test(a_pinned_zone_is_not_reported),
 		cmocka_unit_test(csv_quotes_and_defuses),
+		cmocka_unit_test(a_date_has_no_time_outside_json),
 		cmocka_unit_test(tsv_escapes),
 		cmocka_unit_test(a_table_lines_up),
 		cmocka_unit_test(only_a_terminal_cuts_a_table),
