@@ -31,8 +31,3 @@ answers() {
 refuses() {
 	test_expect_code 1 snuba-query "$1" >out 2>err && test_has "$2" err
 }
-
-# has_lines COUNT FILE
-has_lines() {
-	test_prints "$1" grep -c '' "$2"
-}

@@ -9,10 +9,6 @@ rows() {
 	snuba-consume --storage outcomes_raw --emit rows "$@"
 }
 
-has_lines() {
-	test "$(wc -l <"$2")" = "$1"
-}
-
 test_expect_success 'each line becomes a row, in order, from files or standard input' '
 	outcomes 1 5000 >good &&
 	outcomes 5001 5002 | rows good - >out 2>err &&

@@ -65,6 +65,12 @@ test_prints() {
 	printf '%s\n' "$1" >.expected && shift && "$@" >.actual && test_cmp .expected .actual
 }
 
+# has_lines [-ge] COUNT FILE: the file has just this many lines, or with -ge at least as many.
+has_lines() {
+	test $# = 3 || set -- -eq "$@"
+	test "$(grep -c '' "$3")" "$1" "$2"
+}
+
 # test_eventually SECONDS COMMAND...: try until the command succeeds, or the time is up.
 test_eventually() {
 	test_deadline=$(($(date +%s) + $1)) && shift

@@ -8,6 +8,7 @@ SNUBA_SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 . "$SNUBA_SOURCE/t/lib-kafka.sh"
 . "$SNUBA_SOURCE/t/lib-subscribe.sh"
+. "$SNUBA_SOURCE/t/perf/lib.sh"
 test_need_kafka
 test_need_shared
 test -n "${SNUBA_TEST_UPSTREAM-}" && test_set_prereq UPSTREAM
@@ -20,14 +21,6 @@ TICKS=100000
 
 flags='--dataset events --entity events --followed-consumer-group snuba-consumers
 	--schedule-ttl 60 --consumer-group'
-
-cpu_ms() {
-	awk -v hz="$(getconf CLK_TCK)" '{ print ($14 + $15) * 1000 / hz }' "/proc/$1/stat"
-}
-
-kilobytes() {
-	awk '$1 == "VmRSS:" { print $2 }' "/proc/$1/status"
-}
 
 # Store this many subscriptions, of the kinds that Sentry's error alerts make.
 subscribe() {
@@ -62,7 +55,7 @@ measure() {
 		date +%s | tick snuba-commit-log && sleep 1 || return
 	done
 	to=$(date +%s) ours=$(($(cpu_ms $pid) - ours)) theirs=$(($(cpu_ms $engine) - theirs))
-	memory=$(kilobytes $pid) && crash $name &&
+	memory=$(kilobytes $pid VmRSS) && crash $name &&
 		read_topic events-subscription-results -o s@${from}000 -o e@${to}000 -f '%T %s\n' |
 		python3 -c '
 import calendar, json, sys, time
@@ -78,10 +71,6 @@ print(f"{name}: {n * 60 // seconds} results a minute, late by {lags[n // 2]:.1f}
       f"and {lags[-1]:.1f} s at most; CPU for each {ours * 1000 // n} us, which is",
       f"1/{theirs / ours:.1f} of the {theirs * 1000 // n} us in ClickHouse; {memory // 1000} MB")
 ' $name $((to - from)) $ours $theirs $memory >figures && result "$(cat figures)"
-}
-
-has_lines() {
-	sleep 0.5 && test "$(wc -l <"$2")" -ge "$1"
 }
 
 test_expect_success 'setup' '
@@ -111,8 +100,8 @@ test_expect_success "memory over $TICKS ticks" '
 	first=$(($(date +%s) - TICKS - 3600)) sizes= &&
 	for done in $(seq 10000 10000 $TICKS); do
 		seq $((first + done - 10000)) $((first + done - 1)) | tick ticks &&
-		test_eventually 600 has_lines $((done / 60 * 10 - 10)) ticks.out &&
-		sizes="$sizes $(kilobytes $(cat ticks.pid))" || return 1
+		test_eventually 600 has_lines -ge $((done / 60 * 10 - 10)) ticks.out &&
+		sizes="$sizes $(kilobytes $(cat ticks.pid) VmRSS)" || return 1
 	done &&
 	finish ticks TERM &&
 	result "kB after each 10,000 ticks:$sizes; $(wc -l <ticks.out) results"
