@@ -290,16 +290,46 @@ test_expect_success 'a record from the future closes no window of the future' '
 	test_prints "[300,360]" results "map(ends - $t0)" out
 '
 
-has_lines() {
-	test "$(wc -l <"$2")" -ge "$1"
+# Two requests in the first minute, of which one stands for 10, and a third with a new key.
+hits() {
+	printf '{"time":%d,"ms":%d,"sample_rate":%d%s}\n' $t0 5 1 "" $((t0 + 1)) 70 10 "" \
+		$((t0 + 60)) 9 1 ',"zone":"eu"' | snuba-consume --table hits --weight-field sample_rate
 }
+
+test_expect_success 'on a Scuba table, results and conditions equal the query for the window' '
+	remove_all && hits &&
+	query="SELECT zone, count() AS n, max(ms) AS top FROM hits GROUP BY zone" &&
+	id=$(at 1 add --when "top > 50" "$query") &&
+	at 125 run --once --every-result >out &&
+	test_prints "[[60,\"firing\"],[120,\"resolved\"]]" results "map([ends - $t0, .condition.state])" out &&
+	for from in $t0 $((t0 + 60)); do
+		snuba-query -o jsonl --since @$from --until @$((from + 60)) "$query" || return 1
+	done >expect &&
+	test_prints "[11,1]" jq -sc "map(.n)" expect &&
+	jq -c ".payload.result.data[]" out | test_cmp expect - &&
+	at 125 backtest --since 125s --every-result -o jsonl $id | test_cmp out -
+'
+
+test_expect_success 'a scheduler waits for such a table if it is gone, and misses no period' '
+	remove_all &&
+	snuba-subscribe add --resolution 1s "SELECT count() AS n FROM hits" &&
+	snuba-subscribe run --once --delay 0 >first &&
+	snuba-query "DROP TABLE hits" &&
+	start gone snuba-subscribe run --delay 0 --schedule-ttl 1 &&
+	test_eventually 60 grep hits gone.err &&
+	signal gone STOP && hits && signal gone CONT &&
+	test_eventually 60 has_lines -ge 2 gone.out &&
+	finish gone TERM &&
+	test_has "hits: working again" gone.err &&
+	cat first gone.out >out && is_unbroken 1 out
+'
 
 test_expect_success 'run follows the clock, finds new subscriptions, and keeps a second one out' '
 	remove_all &&
 	start clock snuba-subscribe run --delay 0 --schedule-ttl 1 --health-check-file health &&
 	test_eventually 60 test -f health &&
 	snuba-subscribe add --resolution 1s "$count" &&
-	test_eventually 60 has_lines 2 clock.out &&
+	test_eventually 60 has_lines -ge 2 clock.out &&
 	test_expect_code 3 snuba-subscribe run --once 2>err &&
 	test_has "subscribe:requests:clock" err &&
 	finish clock TERM &&

@@ -64,7 +64,7 @@ test_expect_success 'setup' '
 	start_kafka &&
 	prepare_for_upstream &&
 	declare_requests "default_topic: requests, consumer_group: loaders,
-		commit_log_topic: requests-log, subscription_delay_seconds: 0,
+		more_topics: [requests-more], commit_log_topic: requests-log, subscription_delay_seconds: 0,
 		subscription_result_topic: requests-results" &&
 	use_engine_as_server &&
 	snuba-migrate up --quiet &&
@@ -140,6 +140,16 @@ test_expect_success 'growth from 1 to 4 partitions loses nothing' '
 	test_eventually 60 eval "kcat -b $DEFAULT_BROKERS -L -t requests | grep -q \"partition 3\"" &&
 	send 8 -p 2 && send 9 -p 3 &&
 	all_is_well $((sent + 2))
+'
+
+test_expect_success 'a backlog in a further topic of the stream holds time too' '
+	create_topic requests-more &&
+	sent=$(($(date +%s) + 4)) && requests $sent b 5 | produce requests-more &&
+	test_eventually 60 explains "yet to store 5 messages of requests-more[0]" &&
+	test_eventually 60 eval "test \$(date +%s) -gt $((sent + 2))" &&
+	$consume --raw-events-topic requests-more --exit-at-end &&
+	all_is_well $((sent + 1)) &&
+	test_lacks "the commit log says" one.err
 '
 
 test_expect_success 'a subscription that is added meanwhile runs from then on' '
@@ -260,7 +270,7 @@ test_expect_success 'the commit log drives Sentry'\''s subscriptions' '
 	log_errors 0 1800 &&
 	start ours snuba-subscribe run $sentrys_flags --consumer-group ours --patience 1h --results - &&
 	total=$(($(wc -l <ids) * 165 / 6)) &&
-	test_eventually 120 eval "test \$(wc -l <ours.out) -ge $total" &&
+	test_eventually 120 has_lines -ge $total ours.out &&
 	finish ours TERM &&
 	test_prints $total results length ours.out &&
 	grep -v issues ours.out >minutely && is_unbroken 60 minutely

@@ -32,4 +32,16 @@ test_expect_success 'a row that ClickHouse refuses is set aside' '
 	test_prints 1 ch "SELECT count() FROM quarantine_local WHERE error LIKE '\''%modern%'\''"
 '
 
+test_expect_success 'a subscription on the table can wait for its consumer' '
+	run="snuba-subscribe run --once --delay 0 --patience 1s --followed-consumer-group g
+		--raw-events-topic logs" &&
+	snuba-subscribe add --resolution 1s --window 1h "SELECT max(n) AS n FROM logs" &&
+	echo "{\"n\":2005,\"time\":$(($(date +%s) - 5))}" | produce logs &&
+	test_expect_code 1 $run >out 2>err &&
+	test_has "consumer group \"g\" is behind or dead" err &&
+	test_must_be_empty out &&
+	$consume --exit-at-end && $run >out &&
+	test_prints "[2005]" jq -sc "map(.payload.result.data[0].n) | unique" out
+'
+
 test_done

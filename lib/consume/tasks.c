@@ -21,7 +21,8 @@ const struct storage *tasks_storage(struct catalog *catalog, const char *name, s
 
 	if (storage && storage_stream(catalog, storage, err))
 		return storage;
-	err->status = ST_USAGE;
+	if (err->status == ST_REJECTED)
+		err->status = ST_USAGE;
 	return NULL;
 }
 

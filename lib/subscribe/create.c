@@ -171,7 +171,9 @@ static int check_sentrys(struct arena *arena, const struct services *services,
 			return refuse(err,
 				      "a subscription on this entity cannot read a subquery or "
 				      "a storage");
-		if (!name || !catalog_is_builtin(services->catalog, CATALOG_ENTITY, name))
+		if (!name)
+			return error_oom(err);
+		if (!catalog_is_builtin(services->catalog, CATALOG_ENTITY, name))
 			return error_at(err, from->at, "\"%.*s\" is not one of Sentry's entities",
 					STR_ARG(from->name));
 	}

@@ -42,7 +42,7 @@ static int name_member(struct feed *feed, struct error *err)
 	return kafka_name_readers(feed->kafka, feed->name, err);
 }
 
-static int open_kafka(struct feed *feed, const char *topic, const char *followed, struct error *err)
+static int open_kafka(struct feed *feed, const char *followed, struct error *err)
 {
 	const struct scheduler_options *options = feed->options;
 	struct topic_options log = {
@@ -51,7 +51,7 @@ static int open_kafka(struct feed *feed, const char *topic, const char *followed
 		.reset = options->reset,
 	};
 
-	snprintf(feed->topic, sizeof(feed->topic), "%s", topic);
+	feed->subject.storage = cstr_or(feed->subject.storage, feed->subject.entity);
 	feed->subject.group = followed;
 	feed->kafka = kafka_open(options->brokers, options->reporter, err);
 	if (!feed->kafka || !(feed->watch = watch_open(feed->kafka, followed, err)))
@@ -85,6 +85,22 @@ static int open_file(struct feed *feed, const char *followed, struct error *err)
 	return feed->log ? 0 : -1;
 }
 
+/* A topic that is named on the command line stands for all of the catalog's. */
+static int list_topics(struct feed *feed, const char *first, struct error *err)
+{
+	const struct scheduler_options *options = feed->options;
+	const struct subject *subject = &feed->subject;
+	const struct watermark blank = {
+		options->global || (subject->global && !options->by_partition),
+		feed->has_log ? options->patience_ms : 0,
+	};
+	int result = intake_add(&feed->intake, cstr_or(first, ""), blank, err);
+
+	for (size_t i = 1; result == 0 && !options->topic && i < subject->ninputs; i++)
+		result = intake_add(&feed->intake, subject->inputs[i].topic, blank, err);
+	return result;
+}
+
 struct feed *feed_open(const struct scheduler_options *options, const struct subject *subject,
 		       struct error *err)
 {
@@ -104,21 +120,19 @@ struct feed *feed_open(const struct scheduler_options *options, const struct sub
 		.delay = DEFAULT_DELAY,
 		.share = { 0, 1 },
 		.leads = true,
-		.watermark.global = options->global || (subject->global && !options->by_partition),
 		.started_at = time_now(),
 		.moved_ms = monotonic_ms(),
 	};
 	if (options->commit_log_path)
 		result = open_file(feed, followed, err);
-	else if (options->services.kafka && subject->storage && topic && followed)
-		result = open_kafka(feed, topic, followed, err);
-	if (result < 0) {
+	else if (options->services.kafka && topic && followed)
+		result = open_kafka(feed, followed, err);
+	if (result < 0 || list_topics(feed, topic, err) < 0) {
 		feed_close(feed);
 		return NULL;
 	}
 	if (options->delay >= 0)
 		feed->delay = options->delay;
-	feed->watermark.quiet_ms = feed->has_log ? options->patience_ms : 0;
 	return feed;
 }
 
@@ -129,7 +143,7 @@ void feed_close(struct feed *feed)
 	reader_close(feed->log);
 	watch_close(feed->watch);
 	kafka_close(feed->kafka);
-	watermark_release(&feed->watermark);
+	intake_release(&feed->intake);
 	arena_release(&feed->scratch);
 	buf_release(&feed->stall);
 	free(feed->horizons.items);
@@ -138,7 +152,7 @@ void feed_close(struct feed *feed)
 
 static void forget(struct feed *feed)
 {
-	watermark_release(&feed->watermark);
+	intake_forget(&feed->intake);
 	feed->trail.count = feed->horizons.count = 0;
 	feed->surveyed_at = feed->survey_ms = 0;
 }
@@ -157,38 +171,43 @@ static void start_leading(struct feed *feed, const struct reading *got)
 }
 
 /* To watch any other topic than the one that the group really reads would prove it idle. */
-static void follow_topic(struct feed *feed, struct str topic)
+static struct watermark *follow_topic(struct feed *feed, struct str name)
 {
-	if (!feed->watch || !topic.len || str_is(topic, feed->topic))
-		return;
-	snprintf(feed->topic, sizeof(feed->topic), "%.*s", STR_ARG(topic));
-	report(&feed->options->reporter,
-	       "%s: the commit log says that group \"%s\" reads topic \"%s\"",
-	       feed->subject.storage, feed->subject.group, feed->topic);
-	forget(feed);
+	struct intake_topic *first = feed->intake.topics, *known = intake_find(&feed->intake, name);
+
+	if (known)
+		return &known->watermark;
+	if (feed->watch && name.len) {
+		snprintf(first->name, sizeof(first->name), "%.*s", STR_ARG(name));
+		report(&feed->options->reporter,
+		       "%s: the commit log says that group \"%s\" reads topic \"%s\"",
+		       feed->subject.storage, feed->subject.group, first->name);
+		forget(feed);
+	}
+	return &first->watermark;
 }
 
 static int take_record(struct feed *feed, const struct message *message, struct error *err)
 {
 	int64_t now_ms = monotonic_ms(), time, written = time_now();
 	struct commit_record record;
+	struct watermark *watermark;
 
 	arena_reset(&feed->scratch);
 	if (commit_record_read(message, &feed->scratch, &record, err) < 0)
 		return -1;
 	if (record.group.len && feed->subject.group && !str_is(record.group, feed->subject.group))
 		return 0;
-	follow_topic(feed, record.topic);
-	if (watermark_grow(&feed->watermark, record.partition + 1, now_ms, err) < 0)
+	watermark = follow_topic(feed, record.topic);
+	if (watermark_grow(watermark, record.partition + 1, now_ms, err) < 0)
 		return -1;
 
 	/* One message from a wrong clock must not close the windows of the future. */
 	if (message->time_ms)
 		written = earlier(written, message->time_ms / 1000);
 	time = earlier(feed->subject.by_received ? record.received : record.appended, written + 1);
-	watermark_record(&feed->watermark, record.partition, message->offset, record.offset, time,
-			 now_ms);
-	trail_add(&feed->trail, &feed->watermark);
+	watermark_record(watermark, record.partition, message->offset, record.offset, time, now_ms);
+	trail_add(&feed->trail, &feed->intake.topics->watermark);
 	return 0;
 }
 
@@ -229,25 +248,16 @@ static int read_log(struct feed *feed, struct error *err)
 	return 0;
 }
 
-static int survey(struct feed *feed, struct error *err)
+static void survey(struct feed *feed)
 {
-	int64_t time = time_now(), now_ms = monotonic_ms();
-	struct partition_offsets *list;
-	int count;
+	int64_t time = time_now();
 
 	arena_reset(&feed->scratch);
-	count = watch_offsets(feed->watch, feed->topic, &feed->scratch, &list, err);
-	if (count < 0 || watermark_grow(&feed->watermark, count, now_ms, err) < 0)
-		return -1;
-	if (!count && !feed->watermark.count)
-		return error_set(
-			err, ST_SERVICE,
-			"topic \"%s\" does not exist; if the rows come from files, use --clock",
-			feed->topic);
-	for (int i = 0; i < count; i++)
-		watermark_survey(&feed->watermark, i, list[i].committed, list[i].end, time, now_ms);
-	feed->surveyed_at = time;
-	return 0;
+	error_clear(&feed->survey_failure);
+	if (intake_survey(&feed->intake, feed->watch, time, &feed->scratch,
+			  &feed->survey_failure) == 0)
+		feed->surveyed_at = time;
+	feed->survey_ms = monotonic_ms() + SURVEY_MS;
 }
 
 /* Just after a rebalance the answer may be an old one, so ask again, ever more seldom. */
@@ -271,11 +281,8 @@ static void find_share(struct feed *feed)
 
 static void ask_kafka(struct feed *feed)
 {
-	if (feed->leads && monotonic_ms() >= feed->survey_ms) {
-		error_clear(&feed->survey_failure);
-		survey(feed, &feed->survey_failure);
-		feed->survey_ms = monotonic_ms() + SURVEY_MS;
-	}
+	if (feed->leads && monotonic_ms() >= feed->survey_ms)
+		survey(feed);
 	if (feed->has_group && monotonic_ms() >= feed->share_ms)
 		find_share(feed);
 }
@@ -283,8 +290,9 @@ static void ask_kafka(struct feed *feed)
 /* What is known of the partitions says nothing of the time after they were last counted. */
 static int find_horizons(struct feed *feed, struct error *err)
 {
+	const struct watermark *first = &feed->intake.topics->watermark;
 	bool by_clock = !feed->watch && !feed->log;
-	size_t count = by_clock ? 1 : (size_t)feed->watermark.count;
+	size_t count = by_clock ? 1 : (size_t)first->count;
 	int64_t before = horizons_least(feed->horizons), most = 0;
 	int64_t limit = feed->options->once ? feed->started_at
 			: feed->watch	    ? feed->surveyed_at
@@ -294,18 +302,18 @@ static int find_horizons(struct feed *feed, struct error *err)
 	if (!times)
 		return error_oom(err);
 	times[0] = limit + 1;
-	watermark_read(&feed->watermark, times);
+	intake_read(&feed->intake, times);
 	for (size_t i = 0; i < count; i++) {
 		times[i] = later(earlier(times[i], limit + 1) - feed->delay, 0);
 		most = later(most, times[i]);
 	}
-	feed->horizons = (struct horizons){ times, feed->watermark.global && count ? 1 : count };
+	feed->horizons = (struct horizons){ times, first->global && count ? 1 : count };
 	if (horizons_least(feed->horizons) != before || before + feed->delay >= limit)
 		feed->moved_ms = monotonic_ms();
 	if (!feed->origin && most && (feed->caught_up || !feed->has_log)) {
-		int64_t first = watermark_first(&feed->watermark);
+		int64_t logged = watermark_first(first);
 
-		feed->origin = (first ? first : feed->started_at) - feed->delay;
+		feed->origin = (logged ? logged : feed->started_at) - feed->delay;
 	}
 	if (feed->options->once && !feed->has_log)
 		feed->ended = horizons_least(feed->horizons) + feed->delay >= feed->started_at;
@@ -314,21 +322,14 @@ static int find_horizons(struct feed *feed, struct error *err)
 
 static void find_stall(struct feed *feed)
 {
-	int64_t now_ms = monotonic_ms(), patience_ms = feed->options->patience_ms;
-	int behind = watermark_stalled(&feed->watermark, patience_ms, now_ms);
-	int64_t least = horizons_least(feed->horizons);
+	int64_t patience_ms = feed->options->patience_ms, least = horizons_least(feed->horizons);
 
 	if (feed->survey_failure.status) {
 		buf_adds(&feed->stall, feed->survey_failure.message);
-	} else if (behind >= 0) {
-		buf_printf(&feed->stall,
-			   "consumer group \"%s\" is behind or dead: it has yet to store %" PRId64
-			   " message%s of %s[%d]",
-			   feed->subject.group, feed->watermark.parts[behind].waiting,
-			   feed->watermark.parts[behind].waiting == 1 ? "" : "s", feed->topic,
-			   behind);
-	} else if (feed->has_log && least &&
-		   now_ms - feed->moved_ms > 2 * patience_ms + SURVEY_MS) {
+	} else if (!intake_explain_stall(&feed->intake, feed->subject.group, patience_ms,
+					 &feed->stall) &&
+		   feed->has_log && least &&
+		   monotonic_ms() - feed->moved_ms > 2 * patience_ms + SURVEY_MS) {
 		buf_adds(&feed->stall, "the commit log's clock stands at ");
 		time_add(&feed->stall, least + feed->delay, ' ');
 	}

@@ -9,9 +9,8 @@
 #ifndef SUBSCRIBE_FEED_H
 #define SUBSCRIBE_FEED_H
 
-#include "stream/watch.h"
+#include "subscribe/intake.h"
 #include "subscribe/scheduler.h"
-#include "subscribe/watermark.h"
 
 struct feed {
 	/* Fixed. */
@@ -35,9 +34,9 @@ struct feed {
 	struct reader *log;
 	struct file_options file;
 	struct watch *watch;
-	char name[320], topic[256]; /* of this member; of the messages */
+	char name[320]; /* of this member */
 	size_t kin_len;
-	struct watermark watermark;
+	struct intake intake; /* it has at least one topic, if only in name */
 	struct trail trail;
 	struct arena scratch;
 	bool caught_up, revoked;

@@ -30,8 +30,7 @@ struct schedule {
 	struct str stall; /* why the horizons stand still, or empty */
 
 	int64_t floor; /* what was due at this horizon is another scheduler's business */
-	int64_t settled; /* all that was due at this horizon has run; new subscriptions start here
-			  */
+	int64_t settled; /* all that was due at this horizon has run; new ones start here */
 };
 
 void progress_write(struct buf *out, const struct progress *progress);

@@ -9,11 +9,18 @@
 
 enum { TICK_MS = 200, RETRY_MS = 2000, HEALTH_MS = 1000 };
 
+/* An entity that is to have a lane. */
+struct candidate {
+	const char *entity;
+	bool is_upstreams; /* else it is tried again: a Scuba table appears with its next row */
+	struct trouble trouble;
+};
+
 struct scheduler {
 	const struct scheduler_options *options;
 	struct arena arena;
 	struct map feeds; /* by storage, or by entity if it has none */
-	struct map lanes, refused; /* by entity */
+	struct map lanes, candidates; /* by entity */
 	struct pool *pool;
 	struct writer *lines;
 	int64_t search_ms, health_ms;
@@ -25,17 +32,18 @@ struct scheduler {
 	for (size_t i_ = 0; i_ < (map).count; i_++) \
 		for (type *item = (map).entries[i_].value; item; item = NULL)
 
-static int add_lane(struct scheduler *s, const char *entity, struct error *err)
+static int add_lane(struct scheduler *s, struct candidate *candidate, struct error *err)
 {
 	const struct scheduler_options *options = s->options;
 	struct subject subject;
 	void **feed, **lane;
 
-	if (!(entity = arena_cstr(&s->arena, str_from(entity))))
-		return error_oom(err);
-	if (subject_load(&options->services, entity, &subject, err) < 0 ||
-	    lane_check(options, entity, err) < 0)
+	if (subject_load(&options->services, candidate->entity, &subject, err) < 0)
 		return -1;
+	if (lane_check(options, candidate->entity, err) < 0) {
+		candidate->is_upstreams = err->status == ST_REJECTED;
+		return -1;
+	}
 	feed = map_slot(&s->feeds, &s->arena,
 			str_from(subject.storage ? subject.storage : subject.entity));
 	lane = map_slot(&s->lanes, &s->arena, str_from(subject.entity));
@@ -52,7 +60,18 @@ static int add_lane(struct scheduler *s, const char *entity, struct error *err)
 	return 0;
 }
 
-/* An entity that was not asked for by name is left out if it cannot be run. */
+static struct candidate *add_candidate(struct scheduler *s, const char *entity)
+{
+	struct candidate *candidate = ARENA_NEW(&s->arena, struct candidate);
+
+	if (!candidate || !(candidate->entity = arena_cstr(&s->arena, str_from(entity))))
+		return NULL;
+	return map_put(&s->candidates, &s->arena, str_from(candidate->entity), candidate)
+		       ? candidate
+		       : NULL;
+}
+
+/* An entity that was not asked for by name is left out while it cannot be run. */
 static int add_lanes(struct scheduler *s, struct arena *scratch, struct error *err)
 {
 	const struct scheduler_options *options = s->options;
@@ -62,18 +81,21 @@ static int add_lanes(struct scheduler *s, struct arena *scratch, struct error *e
 	    registry_entities(options->services.runner.state, scratch, &names, err) < 0)
 		return -1;
 	for (size_t i = 0; i < names.count; i++) {
-		struct str name = str_from(names.items[i]);
+		struct candidate *candidate = map_get(&s->candidates, str_from(names.items[i]));
 
-		if (map_get(&s->lanes, name) || map_get(&s->refused, name) ||
-		    add_lane(s, name.p, err) == 0)
+		if (map_get(&s->lanes, str_from(names.items[i])) ||
+		    (candidate && candidate->is_upstreams))
 			continue;
+		if (!candidate && !(candidate = add_candidate(s, names.items[i])))
+			return error_oom(err);
+		if (add_lane(s, candidate, err) == 0) {
+			trouble_over(&candidate->trouble, &options->reporter, candidate->entity);
+			continue;
+		}
 		if (options->entities.count || err->status != ST_REJECTED)
 			return -1;
-		report(&options->reporter, "%s", err->message);
+		trouble_report(&candidate->trouble, 0, &options->reporter, "%s", err->message);
 		error_clear(err);
-		name = arena_str(&s->arena, name);
-		if (!name.p || !map_put(&s->refused, &s->arena, name, s))
-			return error_oom(err);
 	}
 	return 0;
 }
@@ -195,7 +217,7 @@ static int step(struct scheduler *s, struct error *err)
 /* Progress is saved even after a failure, whose error is the one that is kept. */
 static int finish(struct scheduler *s, int result, struct error *err)
 {
-	bool incomplete = s->refused.count;
+	bool incomplete = false;
 	struct error later_err;
 
 	if (drain(s, result < 0 ? &later_err : err) < 0)
@@ -205,6 +227,8 @@ static int finish(struct scheduler *s, int result, struct error *err)
 			result = -1;
 	MAP_EACH (struct lane, lane, s->lanes)
 		incomplete |= lane->incomplete;
+	MAP_EACH (struct candidate, candidate, s->candidates)
+		incomplete |= candidate->trouble.since_ms != 0;
 	if (result == 0 && incomplete && !*s->options->stop)
 		return error_set(err, ST_REJECTED, "not every subscription has run");
 	return result < 0 ? -1 : 0;

@@ -1,6 +1,5 @@
 #include "subscribe/subject.h"
 
-#include "catalog/stream.h"
 #include "plan/model.h"
 
 static int read_rules(struct catalog *catalog, struct subject *subject, struct error *err)
@@ -47,6 +46,8 @@ static int read_stream(const struct stream *stream, struct subject *subject, str
 	subject->global = global;
 	subject->by_received = by_received;
 	subject->commit_log_topic = stream->commit_log_topic;
+	subject->inputs = stream->inputs;
+	subject->ninputs = stream->ninputs;
 	if (stream->ninputs) {
 		subject->topic = stream->inputs->topic;
 		subject->group = stream->inputs->group;

@@ -2,7 +2,7 @@
 #ifndef SUBSCRIBE_SUBJECT_H
 #define SUBSCRIBE_SUBJECT_H
 
-#include "catalog/catalog.h"
+#include "catalog/stream.h"
 #include "run/run.h"
 #include "stream/kafka.h"
 
@@ -29,6 +29,8 @@ struct subject {
 
 	/* The stream that brings its rows.  Each text may be NULL. */
 	const char *storage, *topic, *group, *commit_log_topic, *result_topic;
+	const struct stream_input *inputs; /* topic and group are those of the first */
+	size_t ninputs;
 	bool global; /* every partition waits for the slowest */
 	bool by_received; /* the commit log's clock is received_p99, and not orig_message_ts */
 	int64_t delay; /* seconds that a period waits for late messages; negative if not given */

@@ -64,12 +64,19 @@ void watermark_survey(struct watermark *w, int partition, int64_t committed, int
 	}
 }
 
-void watermark_read(const struct watermark *w, int64_t *times)
+int64_t watermark_least(const struct watermark *w)
 {
-	int64_t all = INT64_MAX;
+	int64_t least = INT64_MAX;
 
 	for (int i = 0; i < w->count; i++)
-		all = earlier(all, later(w->parts[i].logged, w->parts[i].proven));
+		least = earlier(least, later(w->parts[i].logged, w->parts[i].proven));
+	return least;
+}
+
+void watermark_read(const struct watermark *w, int64_t *times)
+{
+	int64_t all = watermark_least(w);
+
 	for (int i = 0; i < w->count; i++)
 		times[i] = w->global ? all : later(all, w->parts[i].logged);
 }

@@ -49,6 +49,9 @@ void watermark_record(struct watermark *w, int partition, int64_t record_at, int
 void watermark_survey(struct watermark *w, int partition, int64_t committed, int64_t end,
 		      int64_t time, int64_t now_ms);
 
+/* The time before which the data of all partitions is stored; with none, INT64_MAX. */
+int64_t watermark_least(const struct watermark *w);
+
 /*
  * Fill in, for each partition, the time before which its data is stored.  An idle partition goes
  * only as far as all the others have, in case its projects' messages are among theirs.
