@@ -11,7 +11,12 @@
 #define ASAN_UNPOISON_MEMORY_REGION(p, n) ((void)0)
 #endif
 
-enum { ALIGN = 16, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20, FIRST_CAPACITY = 4 };
+/* With 0, each allocation is a malloc() of its own, which a test can then make fail. */
+#ifndef ARENA_LARGEST_BLOCK
+#define ARENA_LARGEST_BLOCK (1 << 20)
+#endif
+
+enum { ALIGN = 16, FIRST_BLOCK = 16 << 10, FIRST_CAPACITY = 4 };
 
 struct arena_block {
 	struct arena_block *older;
@@ -35,14 +40,14 @@ static void use_block(struct arena *arena, struct arena_block *block)
 	ASAN_POISON_MEMORY_REGION(block->data, block->size);
 }
 
-/* Blocks double what is held, up to LARGEST_BLOCK at a time. */
+/* Blocks double what is held, up to ARENA_LARGEST_BLOCK at a time. */
 static bool add_block(struct arena *arena, size_t need)
 {
 	size_t size = arena->held < FIRST_BLOCK ? FIRST_BLOCK : arena->held;
 	struct arena_block *block;
 
-	if (size > LARGEST_BLOCK)
-		size = LARGEST_BLOCK;
+	if (size > ARENA_LARGEST_BLOCK)
+		size = ARENA_LARGEST_BLOCK;
 	if (size < need)
 		size = need;
 	if (arena->limit && arena->held + size > arena->limit)
@@ -160,7 +165,7 @@ void arena_reset(struct arena *arena)
 {
 	struct arena_block *kept = arena->blocks;
 
-	if (kept && kept->size <= LARGEST_BLOCK)
+	if (kept && kept->size <= ARENA_LARGEST_BLOCK)
 		arena->blocks = kept->older;
 	else
 		kept = NULL;
