@@ -127,6 +127,21 @@ test_expect_success "Snuba's documented form loads" '
 	refuses 1 "MATCH (receipts) SELECT secret" "no column \"secret\""
 '
 
+# filtered FILTER HEADERS...: print the number of each message that passes Snuba's pre_filter.
+filtered() {
+	printf 'kind: storage\nname: some\nschema: {columns: [n UInt8]}\nstream_loader: {pre_filter: %s}\n' \
+		"$1" >more.yaml && shift &&
+		printf '%s\n' "$@" | jq -c '{headers: ., payload: {n: input_line_number} | tojson}' |
+		snuba-consume --storage some --envelope --emit rows | jq .n
+}
+
+test_expect_success "and so does its pre_filter" '
+	test_prints 2 filtered "{type: KafkaHeaderSelectFilter, args: {header_key: a, header_value: b}}" \
+		"[\"a\", \"c\"]" "[\"a\", \"b\"]" "[]" &&
+	test_prints 3 filtered "{type: CdcTableNameMessageFilter, args: {postgres_table: b}}" \
+		"[\"a\", \"b\"]" "[\"table\", \"c\"]" "[\"table\", \"b\"]"
+'
+
 # faulty LINE MESSAGE: this fourth line of an entity is reported with its place.
 faulty() {
 	printf 'kind: entity\nname: bad\nstorages: [sales]\n%s\n' "$1" >more.yaml &&

@@ -30,9 +30,39 @@ static int read_filter(struct arena *arena, const struct node *node, struct stre
 	return result;
 }
 
+/* Snuba's two classes of filter, both of which skip a message that lacks the header. */
+static int read_pre_filter(struct arena *arena, const struct node *node,
+			   struct stream_filter *filter, struct error *err)
+{
+	static const char *const classes[] = { "KafkaHeaderSelectFilter",
+					       "CdcTableNameMessageFilter", NULL };
+	const struct node *args = NULL;
+	int class = 0;
+	const struct node_field fields[] = {
+		{ "type", true, .choice = &class, .choices = classes },
+		{ "args", true, .map = &args },
+		{ 0 },
+	};
+	const struct node_field arguments[][3] = {
+		{ { "header_key", true, .text = &filter->header },
+		  { "header_value", true, .text = &filter->equals } },
+		{ { "postgres_table", true, .text = &filter->equals } },
+	};
+
+	if (!node)
+		return 0;
+	if (filter->header)
+		return node_error(node, err,
+				  "a stream has \"header_filter\" or \"pre_filter\", not both");
+	*filter = (struct stream_filter){ .header = "table", .skip_when_absent = true };
+	return node_read(arena, node, fields, err) < 0
+		       ? -1
+		       : node_read(arena, args, arguments[class], err);
+}
+
 static int read_stream(struct arena *arena, struct stream *s, struct error *err)
 {
-	const struct node *filter = NULL;
+	const struct node *filter = NULL, *pre_filter = NULL;
 	const char *topic = NULL, *group = NULL;
 	struct words more_topics = { 0 };
 	int earliest = 0;
@@ -47,6 +77,7 @@ static int read_stream(struct arena *arena, struct stream *s, struct error *err)
 		{ "rows", .text = &s->rows },
 		{ "received", .text = &s->received },
 		{ "header_filter", .map = &filter },
+		{ "pre_filter", .map = &pre_filter },
 		{ "default_topic", .text = &topic },
 		{ "more_topics", .words = &more_topics },
 		{ "consumer_group", .text = &group },
@@ -63,7 +94,8 @@ static int read_stream(struct arena *arena, struct stream *s, struct error *err)
 	};
 
 	if (node_read(arena, s->node, fields, err) < 0 ||
-	    read_filter(arena, filter, &s->filter, err) < 0)
+	    read_filter(arena, filter, &s->filter, err) < 0 ||
+	    read_pre_filter(arena, pre_filter, &s->filter, err) < 0)
 		return -1;
 	if (s->processor && (s->fields || s->only_listed || s->strict || s->rows || s->received))
 		return node_error(node_get(s->node, "processor"), err,
