@@ -11,6 +11,7 @@ export SNUBA_NOW=1767225720 # two minutes into 2026
 test_expect_success 'setup' '
 	for name in nginx caddy pino github journal; do load $name "$samples/$name.jsonl" || return; done &&
 	printf "{\"time_local\":\"%s/2026:00:00:00 +0000\"}\n" 01/Apr 28/Feb 02/Mar | load months &&
+	echo "{\"name\":\"Zoë\"}" | load words &&
 	load mixed <<-\EOF &&
 	{"n":1,"status":200,"ms":1,"ok":true,"tags":["a","b"],"v":[1]}
 	{"n":2,"status":"200","ms":2.5,"ok":false,"tags":[],"v":[2.5]}
@@ -77,6 +78,27 @@ SELECT k, count(*), sumIf(x, x < 5), avgIf(x, x > 0) FROM sampled GROUP BY k ORD
 SELECT median(x), p25(x), quantileExact(0.9)(x), quantiles(0, 1)(x) FROM sampled => 2.0,1.0,5,[1.0,5.0]
 SELECT count(), countIf(x > 0) FROM sampled WHERE k = 'c' => 0,0
 SELECT row_weight() FROM sampled WHERE x IS NULL => 10
+SELECT histogram(x, 2), histogram(x, 9) FILTER (WHERE x = 5), histogram(x, 2) FILTER (WHERE x > 5) FROM sampled => [[1.0,3.0,7.0],[3.0,5.0,1.0]],[[5.0,5.0,1.0]],[]
+WITH a AS (SELECT * FROM sampled WHERE k = 'a') SELECT COUNT(*), SUM(x) FILTER (WHERE x < 5) FROM a => 4,3
+SELECT n * 100 AS status FROM mixed WHERE status = 500 => 400
+SELECT n AS ms FROM mixed WHERE ms = 10 => 3
+SELECT max(n) AS ms, sum(ms), round(max(n)) + 1 AS a, a + 1 FROM mixed HAVING abs(a) > 0 => 5,13.5,6,7
+SELECT bucket(time, '1h') AS time, count() FROM nginx WHERE time >= '2026-01-01 00:01' GROUP BY 1 => 2026-01-01T00:00:00+00:00,1
+SELECT mixed.n FROM mixed WHERE ok IS NOT TRUE AND n IS DISTINCT FROM 4 ORDER BY ms NULLS FIRST => 5; 2
+SELECT max(time_local) - min(time_local), countIf(time_local > 1772409600) FROM months => 2764800.0,1
+SELECT time_local + INTERVAL 1 DAY, time_local - DATE '2026-02-27' FROM months ORDER BY 1 LIMIT 1 => 2026-03-01T00:00:00+00:00,86400
+SELECT count() FROM months GROUP BY toDate(time_local) IN ('2026-02-28', '2026-03-02') HAVING max(time_local) < '2026-03-03' => 2
+SELECT argMax(status, request_time), argMin(status, body_bytes_sent) FROM nginx => 502,502
+SELECT argMax(toMonth(time_local), time_local) FROM months => 4
+SELECT sum(coalesce(x, 0.5)), max(greatest(x, 1.5)), max(x::Int32) FROM sampled => 21.0,5.0,5
+SELECT n FROM mixed WHERE (n, status) IN ((1, '200'), (5, '-'), (2, 'x')) ORDER BY n => 1; 5
+SELECT length(name), upper(name), substr(name, 3), length(lower(name)) FROM words => 3,ZOË,ë,3
+MATCH (words) SELECT length(name) => 4
+SELECT avg(t), max(t) FROM (SELECT request_time AS t FROM nginx LIMIT 9) WHERE t > 1 => 9.75,10.000
+SELECT toMonth(t) FROM (SELECT time_local t FROM months LIMIT 9) WHERE t > '2026-03-01' ORDER BY t => 3; 4
+SELECT * FROM (SELECT * FROM months ORDER BY time_local DESC LIMIT 2) ORDER BY time_local => 02/Mar/2026:00:00:00 +0000; 01/Apr/2026:00:00:00 +0000
+SELECT sum(x) AS x FROM (SELECT * FROM sampled LIMIT 9) WHERE x > 1 => 7
+MATCH { MATCH (nginx) SELECT count() AS n BY time GRANULARITY 3600 } SELECT n WHERE time < toDateTime('2026-01-01T00:00:01') => 3
 DESCRIBE sampled => k,string,100.0; rate,integer,94.4444; x,integer,44.4444
 EOF
 
@@ -85,13 +107,22 @@ test_expect_success 'rows show each value in the type in which it was logged' '
 	test_prints "[200,\"200\"]" jq -sc "map(.status)" out
 '
 
+test_expect_success '* shows hundreds of keys' '
+	jq -nc "range(2) as \$i | [range(300) | {key: \"k\\(.)\", value: [., \"v\", [.]][(. + \$i) % 3]}] |
+		from_entries + {ts: (1767225600 + \$i)}" >wide.jsonl && load wide wide.jsonl &&
+	snuba-query -o jsonl "SELECT * FROM wide ORDER BY ts" >out &&
+	test_prints "$(jq -Sc . wide.jsonl)" jq -Sc . out
+'
+
 test_expect_success 'an unknown key or table has a place and a suggestion' '
 	refuses "SELECT count() FROM nginx WHERE staus = 1" "query:1:33: table \"nginx\" has no key" &&
 	test_has "Did you mean \"status\"?" err &&
 	refuses "SELECT request.tls FROM caddy" "such as \"request.tls.resumed\"" &&
 	refuses "SELECT count() FROM ngnix" "Did you mean \"nginx\"?" &&
 	refuses "SELECT count() FROM nginx WHERE time > '\''noon'\''" "not a time" &&
-	refuses "SELECT histogram(x, 2) FROM sampled" "by their weights" &&
+	refuses "SELECT k, x, count() FROM sampled GROUP BY k" "1:11: \"x\" is neither grouped" &&
+	refuses "SELECT k FROM sampled WHERE count() > 1" "Move the condition to HAVING" &&
+	refuses "SELECT x FROM sampled WHERE k = \"a\"" "A string takes single ones" &&
 	refuses "SELECT file(request) FROM nginx" "no function \"file\""
 '
 

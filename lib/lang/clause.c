@@ -30,7 +30,9 @@ static void *expected_after(struct parser *p, const char *what)
 		if (str_is(last, *keyword) && !str_ends(last, "SC") && !str_is(last, "TOTALS"))
 			return scan_fail(s, scan_span(s, word, s->last), NULL,
 					 "expected an expression, found \"%s\"", *keyword);
-	if (!p->sql && scan_match(s, "FROM"))
+	if (p->sql)
+		sql_refuse_unsupported(s);
+	else if (scan_match(s, "FROM"))
 		return scan_fail(s, scan_here(s),
 				 "Name the entity first: MATCH (events) SELECT ...",
 				 "SnQL has no FROM");
@@ -64,7 +66,7 @@ static struct selected parse_item(struct parser *p)
 						   : (struct str){ from, (size_t)(end - from) };
 		item.name_is_text = !is_name(e) || !str_eq(item.name, e->name);
 	}
-	if (!is_name(e) && !e->alias.len)
+	if (!p->sql && !is_name(e) && !e->alias.len)
 		e->alias = item.name;
 	return item;
 }
@@ -75,19 +77,28 @@ static void add_item(struct scanner *s, struct query *q, struct selected item)
 		q->select[q->nselect - 1] = item;
 }
 
-static struct selected parse_star(struct scanner *s)
+/* Where "*" ends if it is next, or in SQL "table.*"; else NULL. */
+static const char *star_end(const struct parser *p)
 {
-	const char *from = s->p;
+	const char *star = p->sql ? char_run(p->s.p, p->s.end, CHARS_PATH) : p->s.p;
+
+	return scan_char(&p->s, star) == '*' && (star == p->s.p || star[-1] == '.') ? star + 1
+										    : NULL;
+}
+
+static struct selected parse_star(struct scanner *s, const char *end)
+{
+	struct str text;
 
 	scan_allow(s, scan_here(s), "SELECT *", "Name the columns.");
-	scan_accept(s, '*');
-	return (struct selected){ STR("*"), scan_node(s, from, expr_star(s->arena)) };
+	text = scan_take(s, end);
+	return (struct selected){ text, scan_node(s, text.p, expr_star(s->arena)) };
 }
 
 void parse_select(struct parser *p, struct query *q)
 {
 	do
-		add_item(&p->s, q, scan_peek(&p->s) == '*' ? parse_star(&p->s) : parse_item(p));
+		add_item(&p->s, q, star_end(p) ? parse_star(&p->s, star_end(p)) : parse_item(p));
 	while (scan_accept(&p->s, ','));
 }
 
@@ -150,6 +161,11 @@ static void parse_order_by(struct parser *p, struct query *q)
 
 		if (!descending && !scan_keyword(s, "ASC") && s->strict)
 			expected_after(p, "ASC or DESC");
+		if (p->sql && !scan_keyword(s, "NULLS LAST") && scan_keyword(s, "NULLS FIRST"))
+			scan_check(s, !query_add_order(s->arena, q,
+						       parse_template(s, "isNull($1)",
+								      EXPRS(scan_reuse(s, e))),
+						       true));
 		scan_check(s, !query_add_order(s->arena, q, e, descending));
 	} while (scan_accept(s, ','));
 }
@@ -167,12 +183,17 @@ static int64_t parse_count(struct scanner *s)
 	return count;
 }
 
-/* "LIMIT" count "BY" columns, or "LIMIT" count, or both in that order */
+/* "LIMIT" count "BY" columns, or "LIMIT" count, or both in that order; in SQL, "LIMIT" skipped ","
+ * count */
 static void parse_limit(struct parser *p, struct query *q)
 {
 	struct scanner *s = &p->s;
 	int64_t count = parse_count(s);
 
+	if (p->sql && scan_accept(s, ',')) {
+		q->offset = count;
+		count = parse_count(s);
+	}
 	if (!scan_keyword(s, "BY")) {
 		q->limit = count;
 		return;

@@ -148,7 +148,7 @@ struct str literal_string(struct scanner *s)
 struct str literal_name(struct scanner *s)
 {
 	const char *open = s->p;
-	struct str name = decode_quoted(s, scan_peek(s) == '"' ? '"' : '`');
+	struct str name = decode_quoted(s, scan_peek(s));
 
 	if (!name.len)
 		scan_fail(s, scan_span(s, open, s->last), NULL, "a name cannot be empty");

@@ -11,7 +11,7 @@ bool literal_is_number(const struct scanner *s);
 /* Take it.  An integer that needs more than 64 bits is a float, as it is to ClickHouse. */
 struct expr *literal_number(struct scanner *s);
 
-/* Take the string or the name in backticks or double quotes that is next, and return its value. */
+/* Take the string, or the name in any quotes, that is next, and return its value. */
 struct str literal_string(struct scanner *s);
 struct str literal_name(struct scanner *s);
 

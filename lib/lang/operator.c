@@ -1,5 +1,8 @@
 #include "lang/operator.h"
 
+static const char with_null[] = "Write it with \"=\" and IS NULL.";
+static const char with_match[] = "Write match(a, b) = 1.";
+
 const struct operator_syntax operators[] = {
 	{ "AND", "and", PREC_AND },
 	{ "==", "equals", PREC_COMPARE, .strict_hint = "Write \"=\"." },
@@ -17,10 +20,22 @@ const struct operator_syntax operators[] = {
 	{ "NOT LIKE", "notLike", PREC_COMPARE },
 	{ "IS NULL", "isNull", PREC_COMPARE, .postfix = true },
 	{ "IS NOT NULL", "isNotNull", PREC_COMPARE, .postfix = true },
-	{ "BETWEEN", "and", PREC_COMPARE, .strict_hint = "Write two comparisons." },
-	{ "NOT BETWEEN", "not", PREC_COMPARE, .strict_hint = "Write two comparisons." },
+	{ "BETWEEN", NULL, PREC_COMPARE, .strict_hint = "Write two comparisons." },
+	{ "NOT BETWEEN", NULL, PREC_COMPARE, .strict_hint = "Write two comparisons." },
 	{ "ILIKE", "ilike", PREC_COMPARE, .strict_hint = "Write ilike(a, b) = 1." },
 	{ "NOT ILIKE", "notILike", PREC_COMPARE, .strict_hint = "Write notILike(a, b) = 1." },
+	{ "IS TRUE", "ifNull($1 = TRUE, 0)", PREC_COMPARE, true, with_null },
+	{ "IS FALSE", "ifNull($1 = FALSE, 0)", PREC_COMPARE, true, with_null },
+	{ "IS NOT TRUE", "ifNull($1 != TRUE, 1)", PREC_COMPARE, true, with_null },
+	{ "IS NOT FALSE", "ifNull($1 != FALSE, 1)", PREC_COMPARE, true, with_null },
+	{ "IS DISTINCT FROM", "ifNull($1 != $2, isNull($1) != isNull($2))", PREC_COMPARE,
+	  .strict_hint = with_null },
+	{ "IS NOT DISTINCT FROM", "ifNull($1 = $2, isNull($1) = isNull($2))", PREC_COMPARE,
+	  .strict_hint = with_null },
+	{ "~", "match", PREC_COMPARE, .strict_hint = with_match },
+	{ "!~", "not(match($1, $2))", PREC_COMPARE, .strict_hint = with_match },
+	{ "REGEXP", "match", PREC_COMPARE, .strict_hint = with_match },
+	{ "NOT REGEXP", "not(match($1, $2))", PREC_COMPARE, .strict_hint = with_match },
 	{ "||", "concat", PREC_ADD, .strict_hint = "Write concat(a, b)." },
 	{ "+", "plus", PREC_ADD },
 	{ "-", "minus", PREC_ADD },

@@ -9,7 +9,7 @@ enum precedence { PREC_OR, PREC_AND, PREC_NOT, PREC_COMPARE, PREC_ADD, PREC_MULT
 
 struct operator_syntax {
 	const char *text;
-	const char *function;
+	const char *function; /* or a template for snql_build(), or NULL for BETWEEN */
 	enum precedence precedence;
 	bool postfix;
 	const char *strict_hint; /* what to write instead, if only people may write this */

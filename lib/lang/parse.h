@@ -25,7 +25,8 @@ struct parser {
 	enum form form; /* of the expression last parsed */
 	struct expr *aliased; /* the last call that took an AS */
 	const char *alias_end;
-	bool sql; /* the terms of sql_term.h are allowed, and a call takes no AS of its own */
+	bool sql; /* the terms of sql_term.h are allowed, and only SELECT gives names */
+	struct str word; /* the one that started the term of SQL last met */
 	bool templates; /* "$name" is a column */
 	bool slash_in_names; /* "a/b" is one name, not a division */
 	bool saw_slash_alias; /* an alias has a slash, so the text may need slash_in_names */
@@ -48,6 +49,12 @@ struct expr *parse_argument(struct parser *p);
 
 /* Take "AS name" if it is next, and return the name; else an empty string. */
 struct str parse_alias(struct parser *p);
+
+/* Append the arguments between the opening bracket that is next and its partner, close. */
+void parse_list(struct parser *p, char close, struct exprs *list);
+
+/* As snql_build(), but count the terms that the template adds. */
+struct expr *parse_template(struct scanner *s, const char *template, struct exprs values);
 
 /* For parse_term.c: any expression, and what has no operator outside its brackets. */
 struct expr *parse_expression(struct parser *p);

@@ -1,6 +1,7 @@
 /* Operators, by precedence climbing. */
 #include "lang/operator.h"
 #include "lang/parse.h"
+#include "lang/snql.h"
 
 /* An operator that is next in the text. */
 struct found {
@@ -133,7 +134,7 @@ static struct expr *parse_between(struct parser *p, struct expr *value)
 	if (!scan_keyword(s, "AND"))
 		return scan_expected(s, "AND");
 	high = parse_above(p, PREC_ADD);
-	high = scan_node(s, from, expr_call2(s->arena, "lessOrEquals", value, high));
+	high = scan_node(s, from, expr_call2(s->arena, "lessOrEquals", scan_reuse(s, value), high));
 	return expr_call2(s->arena, "and", low, high);
 }
 
@@ -155,23 +156,39 @@ static struct expr *parse_right(struct parser *p, const struct operator_syntax *
 	return e;
 }
 
+struct expr *parse_template(struct scanner *s, const char *template, struct exprs values)
+{
+	struct expr *e = snql_build(s->arena, template, values);
+	size_t written = 0;
+
+	if (!scan_check(s, e) || !e)
+		return NULL;
+	for (uint32_t i = 0; i < values.len; i++)
+		written += values.items[i]->size;
+	return e->size <= written || scan_count(s, e->size - written, scan_here(s)) ? e : NULL;
+}
+
 /* The call that an operator makes of its left operand and what follows. */
 static struct expr *parse_rest(struct parser *p, struct expr *left, struct found next)
 {
 	const struct operator_syntax *op = next.op;
+	struct expr *operands[2] = { left };
+	struct exprs list = { operands, op->postfix ? 1 : 2, 0 };
 
 	if (op->precedence <= PREC_AND)
 		return parse_terms(p, left, next);
 	if (!as_value(p, left))
 		return NULL;
 	take_operator(p, next);
-	if (op->postfix)
-		return expr_call1(p->s.arena, op->function, left);
-	if (*op->text == 'B')
-		return parse_between(p, left);
-	if (!strcmp(op->function, "not"))
-		return expr_call1(p->s.arena, "not", parse_between(p, left));
-	return expr_call2(p->s.arena, op->function, left, parse_right(p, op));
+	if (!op->function) {
+		left = parse_between(p, left);
+		return *op->text == 'N' ? expr_call1(p->s.arena, "not", left) : left;
+	}
+	if (!op->postfix && !(operands[1] = parse_right(p, op)))
+		return NULL;
+	if (op->strict_hint && strchr(op->function, '$'))
+		return parse_template(&p->s, op->function, list);
+	return expr_call(p->s.arena, str_from(op->function), list);
 }
 
 /* An expression whose operators bind at least so tightly. */

@@ -1,6 +1,7 @@
 /* The terms of an expression: literals, names, calls, lambdas and brackets. */
 #include "lang/literal.h"
 #include "lang/parse.h"
+#include "lang/sql_call.h"
 #include "lang/sql_term.h"
 
 static bool is_identifier(struct str name, unsigned classes)
@@ -158,7 +159,7 @@ struct expr *parse_argument(struct parser *p)
 }
 
 /* list = open [argument ("," argument)*] close */
-static void parse_list(struct parser *p, char close, struct exprs *list)
+void parse_list(struct parser *p, char close, struct exprs *list)
 {
 	struct scanner *s = &p->s;
 	const char *open = s->p;
@@ -298,7 +299,9 @@ static struct expr *parse_word(struct parser *p)
 	struct scanner *s = &p->s;
 	const char *from = s->p, *word_end = char_run(from + 1, s->end, CHARS_WORD);
 	unsigned classes = p->slash_in_names ? CHARS_COLUMN : CHARS_COLUMN & ~CHAR_SLASH;
-	struct str name = scan_take(s, char_run(word_end, s->end, classes));
+	const char *end = char_run(word_end, s->end, classes);
+	const char *cast = p->sql ? memmem(from, (size_t)(end - from), "::", 2) : NULL;
+	struct str name = scan_take(s, cast ? cast : end);
 	struct expr *constant;
 
 	if (scan_peek(s) == '(' && s->last == word_end)
@@ -348,7 +351,7 @@ static struct expr *parse_array(struct parser *p)
 	return scan_node(&p->s, open, expr_call(p->s.arena, STR("array"), items));
 }
 
-struct expr *parse_term(struct parser *p)
+static struct expr *parse_primary(struct parser *p)
 {
 	struct scanner *s = &p->s;
 	const char *from = s->p;
@@ -374,4 +377,12 @@ struct expr *parse_term(struct parser *p)
 		return scan_fail(s, scan_here(s), "Put a string in single quotes.",
 				 "expected an expression, found a double quote");
 	return scan_expected(s, "an expression");
+}
+
+struct expr *parse_term(struct parser *p)
+{
+	const char *from = p->s.p;
+	struct expr *e = parse_primary(p);
+
+	return p->sql ? sql_parse_suffixes(p, from, e) : e;
 }

@@ -259,6 +259,11 @@ bool scan_count(struct scanner *s, size_t terms, struct span at)
 	       scan_fail(s, at, NULL, "query is larger than the limit of %d terms", EXPR_MAX_SIZE);
 }
 
+struct expr *scan_reuse(struct scanner *s, struct expr *e)
+{
+	return e && scan_count(s, e->size, e->at) ? e : NULL;
+}
+
 struct expr *scan_node(struct scanner *s, const char *from, struct expr *e)
 {
 	if (!scan_check(s, e) || !e)

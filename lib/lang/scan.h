@@ -171,6 +171,9 @@ bool scan_check(struct scanner *s, bool ok);
 /* Count so many more terms, unless the query then passes the limit. */
 bool scan_count(struct scanner *s, size_t terms, struct span at);
 
+/* Count e as if it were written once more.  Returns e, or NULL on failure. */
+struct expr *scan_reuse(struct scanner *s, struct expr *e);
+
 /* Give a new node the span from there to the last token, and check the limits.  NULL on failure. */
 struct expr *scan_node(struct scanner *s, const char *from, struct expr *e);
 

@@ -25,6 +25,12 @@ struct query *snql_parse(struct arena *arena, struct str text, unsigned flags, s
 struct expr *snql_parse_expr(struct arena *arena, struct str text, struct error *err);
 
 /*
+ * The expression that a template of ours spells, with values in place of $1 to $9.  Its own nodes
+ * have no spans.  NULL when memory runs out or a value that it uses is NULL.
+ */
+struct expr *snql_build(struct arena *arena, const char *template, struct exprs values);
+
+/*
  * Append text that parses to the same tree.  What only the planner or MQL can put in a tree, such
  * as a table or PREWHERE, is printed for people to read, and does not parse.
  */

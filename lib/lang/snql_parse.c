@@ -1,6 +1,7 @@
 #include "lang/clause.h"
 #include "lang/snql.h"
 #include "lang/snql_from.h"
+#include "query/walk.h"
 
 /* query = "MATCH" ("{" query "}" | from) clause+ */
 static struct query *parse_query(struct parser *p, int depth)
@@ -52,4 +53,27 @@ struct expr *snql_parse_expr(struct arena *arena, struct str text, struct error 
 	p.templates = true;
 	e = parse_argument(&p);
 	return scan_finish(&p.s) < 0 ? NULL : e;
+}
+
+struct filler {
+	struct arena *arena;
+	struct exprs values;
+};
+
+static struct expr *fill(void *ctx, struct expr *e)
+{
+	const struct filler *f = ctx;
+
+	if (e->kind == EXPR_COLUMN && *e->name.p == '$')
+		return f->values.items[e->name.p[1] - '1'];
+	e->at = (struct span){ 0 };
+	return expr_map(f->arena, e, fill, ctx);
+}
+
+struct expr *snql_build(struct arena *arena, const char *template, struct exprs values)
+{
+	struct error ignored;
+	struct expr *e = snql_parse_expr(arena, str_from(template), &ignored);
+
+	return e ? fill(&(struct filler){ arena, values }, e) : NULL;
 }

@@ -1,4 +1,4 @@
-/* The functions that SQL adds: the clock, time buckets, percentiles and histograms. */
+/* The functions that SQL adds: the clock, time buckets, percentiles, and other databases' names. */
 #ifndef LANG_SQL_FUNCTIONS_H
 #define LANG_SQL_FUNCTIONS_H
 

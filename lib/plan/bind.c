@@ -66,6 +66,12 @@ static enum walk declare(void *ctx, struct expr *e)
 	return WALK_STOP;
 }
 
+static struct expr *too_deep(struct planning *p, const struct expr *e)
+{
+	error_at(p->err, e->at, "aliases nest deeper than the limit of %d", EXPR_MAX_DEPTH);
+	return NULL;
+}
+
 static struct expr *expand(void *ctx, struct expr *e);
 
 /* e with its children expanded, its function's name as ClickHouse spells it, and no alias. */
@@ -75,12 +81,9 @@ static struct expr *expand_within(struct binder *b, struct expr *e)
 	struct str name = e->name;
 
 	if (e->kind == EXPR_CALL || e->kind == EXPR_CURRIED)
-		name = function_spelling(&b->p->planner->functions, name);
-	if (++b->depth > EXPR_MAX_DEPTH) {
-		error_at(b->p->err, e->at, "aliases nest deeper than the limit of %d",
-			 EXPR_MAX_DEPTH);
-		return NULL;
-	}
+		name = function_spelling(&b->p->planner->functions, arena, name);
+	if (++b->depth > EXPR_MAX_DEPTH)
+		return too_deep(b->p, e);
 	e = expr_map(arena, e, expand, b);
 	b->depth--;
 	if (e && (e->alias.len || name.p != e->name.p) && (e = expr_copy(arena, e))) {
@@ -223,7 +226,8 @@ int bind_aliases(struct planning *p, struct query *q)
 
 	if (query_walk(q, CLAUSE_ALL, declare, &b))
 		return -1;
-	resolve_positions(&b, q);
+	if (p->req->language != LANGUAGE_SQL) /* its parser has done that */
+		resolve_positions(&b, q);
 	if ((p->req->strict && q->nselect > 2 && group_select(p, q) < 0) ||
 	    query_map(q, CLAUSE_ALL, expand, &b) < 0)
 		return -1;
@@ -235,36 +239,105 @@ int bind_aliases(struct planning *p, struct query *q)
 	return flatten(p->arena, &q->having);
 }
 
+/* A column of the result, for which a name may stand if the source has no such column. */
+struct result {
+	struct selected item;
+	enum { UNBOUND, BINDING, BOUND } state;
+	bool named; /* it is not just the column of its name */
+	bool reads_name; /* as "sum(x) AS x" does, which shows that the source must have it */
+};
+
 struct resolver {
 	struct planning *p;
 	column_finder *find;
 	void *ctx;
-	struct map results; /* the result's plain columns, by the names that it gives them */
+	struct str table; /* by which SQL may call the source */
+	struct result *results;
+	uint32_t nresults;
+	struct map by_name; /* the results, once a name is not the source's */
+	bool indexed;
+	unsigned depth;
 };
+
+static struct expr *resolve(void *ctx, struct expr *e);
+
+static struct expr *bind_result(struct resolver *r, struct result *result)
+{
+	if (result->state == UNBOUND) {
+		result->state = BINDING;
+		result->item.expr = resolve(r, result->item.expr);
+		result->state = BOUND;
+	}
+	return result->item.expr;
+}
+
+static int index_results(struct resolver *r)
+{
+	r->indexed = true;
+	for (uint32_t i = r->nresults; i-- > 0;)
+		if (r->results[i].named &&
+		    !map_put(&r->by_name, r->p->arena, r->results[i].item.name, &r->results[i]))
+			return -1;
+	return 0;
+}
+
+/* A name that the source lacks. */
+static struct expr *resolve_other(struct resolver *r, struct expr *e)
+{
+	struct str bare = unqualified(e->name, r->table);
+	struct result *result;
+	struct expr *found;
+
+	if (!r->indexed && index_results(r) < 0)
+		return NULL;
+	result = map_get(&r->by_name, e->name);
+	if (result) {
+		result->reads_name |= result->state == BINDING;
+		if (!(found = bind_result(r, result)) || expr_check_limits(found, r->p->err) < 0)
+			return NULL;
+		if (!result->reads_name)
+			return found;
+	}
+	if (bare.len < e->name.len && (e = expr_copy(r->p->arena, e)))
+		e->name = bare;
+	return e ? r->find(r->ctx, e, true) : NULL;
+}
 
 static struct expr *resolve(void *ctx, struct expr *e)
 {
 	struct resolver *r = ctx;
-	struct expr *found, *shown;
+	struct expr *found;
 
+	if (++r->depth > 2 * EXPR_MAX_DEPTH)
+		return too_deep(r->p, e);
 	if (!is_column_or_subscript(e))
-		return expr_map(r->p->arena, e, resolve, r);
-	if ((found = r->find(r->ctx, e, false)))
-		return found;
-	shown = map_get(&r->results, e->name);
-	return r->find(r->ctx, shown ? shown : e, true);
+		found = expr_map(r->p->arena, e, resolve, r);
+	else if (!(found = r->find(r->ctx, e, false)))
+		found = resolve_other(r, e);
+	r->depth--;
+	return found;
 }
 
 int bind_columns(struct planning *p, struct query *q, column_finder *find, void *ctx)
 {
-	struct resolver r = { p, find, ctx };
+	struct resolver r = { p, find, ctx, .nresults = q->nselect,
+			      .results = ARENA_ARRAY(p->arena, struct result, q->nselect) };
 
-	for (uint32_t i = q->nselect; i-- > 0;) {
-		const struct selected *item = &q->select[i];
-
-		if (is_column_or_subscript(item->expr) && !str_eq(item->name, item->expr->name) &&
-		    !map_put(&r.results, p->arena, item->name, item->expr))
+	if (!r.results)
+		return -1;
+	if (p->req->language == LANGUAGE_SQL)
+		r.table = str_after(q->from.name, str_starts(q->from.name, SCUBA_PREFIX)
+							  ? strlen(SCUBA_PREFIX)
+							  : 0);
+	for (uint32_t i = 0; i < q->nselect; i++)
+		r.results[i] = (struct result){
+			q->select[i], .named = !is_column_or_subscript(q->select[i].expr) ||
+					       !str_eq(q->select[i].name, q->select[i].expr->name)
+		};
+	for (uint32_t i = 0; i < q->nselect; i++)
+		if (!(q->select[i].expr = bind_result(&r, &r.results[i])))
 			return -1;
-	}
-	return query_map(q, CLAUSE_ALL, resolve, &r);
+	if (query_map(q, CLAUSE_ALL & ~CLAUSE_SELECT, resolve, &r) < 0)
+		return -1;
+	return r.by_name.count ? check_size(p, q) : 0;
 }

@@ -135,21 +135,28 @@ static enum walk check_literals(void *ctx, struct expr *e)
 	return WALK_SKIP;
 }
 
+int check_no_aggregate(struct planning *p, struct expr *where)
+{
+	const struct expr *aggregate = find_call(p, where, FUNCTION_AGGREGATE);
+
+	if (!aggregate)
+		return 0;
+	error_at(p->err, aggregate->at, "WHERE cannot use the aggregate \"%.*s\"",
+		 STR_ARG(aggregate->name));
+	return error_hint(p->err, "Move the condition to HAVING.");
+}
+
 int check_member(struct planning *p, struct query *q, const struct member *m)
 {
 	const struct entity *entity = m->view->entity;
-	const struct expr *aggregate = find_call(p, q->where, FUNCTION_AGGREGATE);
 	int64_t step = entity->granularity_multiple;
 	struct checker checker = { p, m };
 
 	for (size_t i = 0; i < entity->required.count; i++)
 		if (check_required(p, q, m, entity->required.items[i]) < 0)
 			return -1;
-	if (aggregate) {
-		error_at(p->err, aggregate->at, "WHERE cannot use the aggregate \"%.*s\"",
-			 STR_ARG(aggregate->name));
-		return error_hint(p->err, "Move the condition to HAVING.");
-	}
+	if (check_no_aggregate(p, q->where) < 0)
+		return -1;
 	if (step > 0 && q->granularity != QUERY_UNSET && (!q->granularity || q->granularity % step))
 		return error_at(p->err, source_span(q, m->alias),
 				"the GRANULARITY of \"%s\" must be a multiple of %" PRId64,

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "plan/planning.h"
+
 /* No listed name has more suffixes; a bound keeps a long name from costing quadratic time. */
 enum { MAX_SUFFIXES = 8 };
 
@@ -94,15 +96,36 @@ enum function_class function_class(const struct functions *functions, struct str
 	return FUNCTION_UNKNOWN;
 }
 
-struct str function_spelling(const struct functions *functions, struct str name)
+/* The first key of the map that is the name, or its end if the stem may stay, in any case. */
+static struct str find_nocase(const struct map *words, struct str name, bool as_suffix)
 {
+	for (size_t i = 0; i < words->count; i++) {
+		struct str word = words->entries[i].key;
+
+		if ((as_suffix ? word.len < name.len : word.len == name.len) &&
+		    !strncasecmp(word.p, name.p + name.len - word.len, word.len))
+			return word;
+	}
+	return STR("");
+}
+
+struct str function_spelling(const struct functions *functions, struct arena *arena,
+			     struct str name)
+{
+	struct str stem = name, ending = STR(""), found;
+
 	if (function_class(functions, name))
 		return name;
-	for (size_t i = 0; i < functions->names.count; i++) {
-		struct str listed = functions->names.entries[i].key;
-
-		if (listed.len == name.len && !strncasecmp(listed.p, name.p, name.len))
-			return listed;
+	for (int i = 0; i <= MAX_SUFFIXES; i++) {
+		if ((found = find_nocase(&functions->names, stem, false)).len) {
+			found = concat(arena, found, ending);
+			return function_class(functions, found) ? found : name;
+		}
+		if (!(found = find_nocase(&functions->suffixes[FUNCTION_AGGREGATE], stem, true))
+			     .len)
+			break;
+		stem.len -= found.len;
+		ending = concat(arena, found, ending);
 	}
 	return name;
 }

@@ -25,8 +25,9 @@ int functions_load(struct functions *functions, struct catalog *catalog, struct 
 
 enum function_class function_class(const struct functions *functions, struct str name);
 
-/* The listed name that differs from this one in letter case at most, or else this one. */
-struct str function_spelling(const struct functions *functions, struct str name);
+/* The allowed name that differs from this one in letter case at most, or else this one. */
+struct str function_spelling(const struct functions *functions, struct arena *arena,
+			     struct str name);
 
 void functions_offer(const struct functions *functions, struct suggest *near);
 

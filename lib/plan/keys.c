@@ -1,5 +1,7 @@
 #include "plan/keys.h"
 
+#include "lang/snql.h"
+
 enum { INTEGERS = 1 << KEY_INT | 1 << KEY_UINT };
 
 /* With KEY_TYPES, the key's values of every type. */
@@ -91,48 +93,33 @@ struct expr *text_to_number(struct arena *arena, struct expr *text)
 
 static struct expr *text_to_integer(struct arena *arena, struct expr *text)
 {
-	return expr_call2(arena, "coalesce", expr_call1(arena, "toInt128OrNull", text),
-			  expr_call1(arena, "toInt128", text_to_number(arena, text)));
+	return snql_build(arena, "coalesce(toInt128OrNull($1), toInt128($2))",
+			  EXPRS(text, text_to_number(arena, text)));
 }
 
 /* The size of a Unix time tells its unit, as it does when a row is loaded. */
 static struct expr *number_to_time(struct arena *arena, struct expr *number)
 {
-	static const double limits[] = { 1e11, 1e14, 1e17 };
-	struct exprs cases = { 0 };
-	double scale = 1e6;
-
-	for (size_t i = 0; i < ARRAY_SIZE(limits); i++, scale /= 1000) {
-		exprs_push(arena, &cases,
-			   expr_call2(arena, "less", number, expr_float(arena, limits[i])));
-		exprs_push(arena, &cases, expr_float(arena, scale));
-	}
-	exprs_push(arena, &cases, expr_float(arena, scale));
-	number = expr_call2(arena, "multiply", number, expr_call(arena, STR("multiIf"), cases));
-	return expr_call2(arena, "fromUnixTimestamp64Micro",
-			  expr_call1(arena, "toInt64", expr_call1(arena, "round", number)),
-			  expr_string(arena, STR("UTC")));
+	return snql_build(arena,
+			  "fromUnixTimestamp64Micro(toInt64(round($1 * "
+			  "multiIf($1 < 1e11, 1e6, $1 < 1e14, 1e3, $1 < 1e17, 1.0, 1e-3))), 'UTC')",
+			  EXPRS(number));
 }
 
 /* ClickHouse reads a web server's "31/Jan/2026:12:30:59" only with a space after the year. */
 static struct expr *text_to_time(struct arena *arena, struct expr *text)
 {
-	struct expr *spaced =
-		expr_call3(arena, "replaceRegexpOne", text, expr_string(arena, STR("(/[0-9]{4}):")),
-			   expr_string(arena, STR("\\1 ")));
-
-	return expr_call2(arena, "coalesce", number_to_time(arena, text_to_number(arena, text)),
-			  expr_call3(arena, "parseDateTime64BestEffortOrNull", spaced,
-				     expr_int(arena, 6), expr_string(arena, STR("UTC"))));
+	return snql_build(arena,
+			  "coalesce($2, parseDateTime64BestEffortOrNull("
+			  "replaceRegexpOne($1, '(/[0-9]{4}):', '\\\\1 '), 6, 'UTC'))",
+			  EXPRS(text, number_to_time(arena, text_to_number(arena, text))));
 }
 
-struct expr *key_value(struct arena *arena, const struct scuba_key *key, enum form form)
+struct expr *key_convert(struct arena *arena, const struct scuba_key *key, struct expr *plain,
+			 enum form form)
 {
-	struct expr *plain = plain_value(arena, key);
 	enum form has = key_form(key);
 
-	if (form == FORM_ARRAY && key->types & KEY_ARRAYS)
-		return array_value(arena, key);
 	if (form == FORM_ANY || form == FORM_ARRAY || form == has || has == FORM_ARRAY)
 		return plain;
 	if (form == FORM_TEXT)
@@ -142,4 +129,11 @@ struct expr *key_value(struct arena *arena, const struct scuba_key *key, enum fo
 	if (has == FORM_TEXT)
 		return (form == FORM_INTEGER ? text_to_integer : text_to_number)(arena, plain);
 	return has == FORM_NUMBER ? plain : expr_call1(arena, "toUInt8", plain);
+}
+
+struct expr *key_value(struct arena *arena, const struct scuba_key *key, enum form form)
+{
+	if (form == FORM_ARRAY && key->types & KEY_ARRAYS)
+		return array_value(arena, key);
+	return key_convert(arena, key, plain_value(arena, key), form);
 }

@@ -24,6 +24,10 @@ enum form key_form(const struct scuba_key *key);
 /* The key's value in this form, and NULL where it has none or that cannot be made of it. */
 struct expr *key_value(struct arena *arena, const struct scuba_key *key, enum form form);
 
+/* The same, given the value in the key's own form. */
+struct expr *key_convert(struct arena *arena, const struct scuba_key *key, struct expr *plain,
+			 enum form form);
+
 /* The value with the type that it has in each row.  It can only be shown, or tested for NULL. */
 struct expr *key_as_stored(struct arena *arena, const struct scuba_key *key);
 

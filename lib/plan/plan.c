@@ -35,8 +35,8 @@ static struct expr *find_column(void *ctx, struct expr *e, bool refuse)
 	const struct member *m = NULL;
 	struct expr *column = qualify(s, e, &m);
 
-	if (column &&
-	    (m->view->entity->unchecked || map_get(&m->view->columns, column_name(column))))
+	if (column && (map_get(&m->view->columns, column_name(column)) ||
+		       (m->view->entity->unchecked && (refuse || s->p->req->strict))))
 		return column;
 	if (refuse && column) {
 		no_column(s->p, column, "entity", str_from(m->view->entity->name),
@@ -173,7 +173,7 @@ static int plan_query(struct planning *p, struct query *q)
 		if (query_source(q, i)->kind == FROM_QUERY &&
 		    plan_query(p, query_source(q, i)->query) < 0)
 			return -1;
-	return 0;
+	return expand_outer_star(p->arena, q);
 }
 
 /* A subquery's totals would pass through to a caller who has not asked for any. */
@@ -255,6 +255,8 @@ static int note_source(void *ctx, struct query *q)
 struct plan *finish_plan(struct planning *p, int result)
 {
 	buf_release(&p->shown);
+	if (result == 0)
+		p->plan->planner = p->planner;
 	if (result == 0 && query_each(p->plan->query, note_source, p) == 0 && !p->arena->failed)
 		return p->plan;
 	if (p->err->status == ST_OK || p->arena->failed)

@@ -33,6 +33,7 @@ extern const char *const plan_optimizers[];
 
 struct plan {
 	struct request request; /* as it came; its query is untouched */
+	struct planner *planner; /* that made or read it */
 
 	/*
 	 * Each FROM_TABLE names a storage.  Column i of the SQL's result is query->select[i].name

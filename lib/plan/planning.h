@@ -84,7 +84,7 @@ int check_size(struct planning *p, struct query *q);
 /*
  * Find the source of each column and subscript.  find() returns e as the query is to have it, or
  * NULL if there is no such column; with `refuse`, it then sets the error.  A name that find() lacks
- * may be that of a column in the query's own result.
+ * may be that of a column in the query's own result, or in SQL start with the source's.
  */
 typedef struct expr *column_finder(void *ctx, struct expr *e, bool refuse);
 int bind_columns(struct planning *p, struct query *q, column_finder *find, void *ctx);
@@ -111,6 +111,7 @@ int note_reach(struct planning *p, const struct query *q, const struct map *colu
 /* check.c: what an entity, or a storage by itself, asks of a query. */
 int check_time_range(struct planning *p, const struct query *q, struct str alias,
 		     const char *source, const char *column);
+int check_no_aggregate(struct planning *p, struct expr *where);
 int check_member(struct planning *p, struct query *q, const struct member *m);
 
 /* translate.c: from an entity's columns and functions to its storage's. */
@@ -130,6 +131,9 @@ int plan_scuba(struct planning *p, struct query *q);
 /* As planner_store(), but also for a Scuba table's storage, whose store lists no columns. */
 const struct store *find_store(struct planning *p, struct str name);
 
+/* Whether q, once planned, reads a Scuba table, itself or through subqueries. */
+bool reads_scuba(const struct query *q);
+
 /* Whether e is a call that only plan_settle() understands. */
 bool is_scuba_function(const struct expr *e);
 
@@ -139,6 +143,8 @@ int split_join(struct planning *p, struct query *q, const struct member *members
 
 /* subquery.c: find the columns of a query that reads others; and later, optimize across them. */
 int bind_subqueries(struct planning *p, struct query *q);
+/* Put the subquery's columns in the place of q's "*", unless it still has one of its own. */
+int expand_outer_star(struct arena *arena, struct query *q);
 int optimize_subqueries(struct planning *p, struct query *q);
 
 /* verify.c: see that a planned query names only its sources' columns and allowed functions. */

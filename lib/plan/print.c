@@ -80,7 +80,7 @@ static void print_call(const struct printer *pr, const struct expr *e)
 		return;
 	/* Some versions of ClickHouse would read the whole column for the function. */
 	if (expr_is_call(e, "getSubcolumn") && e->args.len == 2 &&
-	    e->args.items[1]->kind == EXPR_STRING) {
+	    e->args.items[0]->kind == EXPR_COLUMN && e->args.items[1]->kind == EXPR_STRING) {
 		print_expr(pr, e->args.items[0]);
 		buf_addc(pr->out, '.');
 		print_name(pr, STR(""), e->args.items[1]->string);

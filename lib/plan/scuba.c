@@ -70,16 +70,16 @@ bool is_scuba_function(const struct expr *e)
 				expr_is_call(e, "row_weight") || expr_is_call(e, "samples"));
 }
 
-/* Any name may be a key.  One that the result gives to another key means that, unless it is shown
- * too. */
-static struct expr *find_key(void *shown, struct expr *e, bool refuse)
+bool reads_scuba(const struct query *q)
 {
-	return refuse || map_get(shown, e->name) ? e : NULL;
+	while (q->from.kind == FROM_QUERY)
+		q = q->from.query;
+	return q->from.kind == FROM_TABLE && str_starts(q->from.name, SCUBA_PREFIX);
 }
 
 int plan_scuba(struct planning *p, struct query *q)
 {
-	struct map shown = { 0 }, scoped = { 0 };
+	struct map scoped = { 0 };
 	const struct scuba *table = NULL;
 	int found = find_table(p->planner, p->arena, q->from.name, p->req->strict, &table, p->err);
 
@@ -91,9 +91,6 @@ int plan_scuba(struct planning *p, struct query *q)
 		error_at(p->err, q->from.at, "a Scuba table takes no SAMPLE");
 		return error_hint(p->err, "To thin old rows, see snuba-trim(1).");
 	}
-	for (uint32_t i = 0; i < q->nselect; i++)
-		if (is_column_or_subscript(q->select[i].expr))
-			map_put(&shown, p->arena, q->select[i].expr->name, q);
 	map_put(&scoped, p->arena, STR("project_id"), q);
 	map_put(&scoped, p->arena, STR("org_id"), q);
 	if (q->granularity == QUERY_UNSET && p->req->scope.interval)
@@ -101,8 +98,7 @@ int plan_scuba(struct planning *p, struct query *q)
 	p->plan->entity = p->plan->dataset = table->name;
 	q->from.kind = FROM_TABLE;
 	q->from.name = str_from(table->storage.name);
-	if (after(p, "columns", bind_columns(p, q, find_key, &shown)) < 0 ||
-	    after(p, "scope", add_scope(p, q, STR(""), &scoped, SCUBA_ROW_TIME)) < 0)
+	if (after(p, "scope", add_scope(p, q, STR(""), &scoped, SCUBA_ROW_TIME)) < 0)
 		return -1;
 	return 1;
 }

@@ -1,12 +1,16 @@
 /* Queries that read other queries. */
 #include "plan/passes.h"
 
+/* Starts the name of a subquery's column that is not for "*" to show. */
+#define LENT "_snuba_lent_"
+
 struct outer {
 	struct planning *p;
 	struct query *q;
 	struct map columns; /* of the subquery, as the function at hand needs them */
 	struct str alias;
 	bool lends; /* the subquery selects "*", and so whatever is asked of it */
+	bool shows_all; /* the outer query selects "*" */
 };
 
 static struct expr *inner_column(const struct outer *o, struct str name)
@@ -17,34 +21,34 @@ static struct expr *inner_column(const struct outer *o, struct str name)
 		    : NULL;
 }
 
+/* Have the subquery select e, in place of its "*" unless the outer query shows that. */
 static struct expr *borrow(struct outer *o, struct expr *e)
 {
+	struct arena *arena = o->p->arena;
 	struct query *inner = o->q->from.query;
 
-	if (expand_star(o->p->arena, inner, EXPRS_NONE) < 0 ||
-	    query_add_select(o->p->arena, inner, e->name, e) < 0 ||
-	    !map_put(&o->columns, o->p->arena, e->name, &inner->select[inner->nselect - 1]))
+	if (query_add_select(arena, inner,
+			     o->shows_all ? concat(arena, STR(LENT), e->name) : e->name, e) < 0 ||
+	    !map_put(&o->columns, arena, e->name, &inner->select[inner->nselect - 1]))
 		return NULL;
 	return inner_column(o, e->name);
 }
 
-static int expand_outer_star(struct planning *p, struct query *q)
+int expand_outer_star(struct arena *arena, struct query *q)
 {
 	const struct query *inner = q->from.query;
 	struct exprs columns = { 0 };
 
-	if (!find_star(q))
+	if (!find_star(q) || find_star(inner))
 		return 0;
-	if (find_star(inner)) {
-		error_at(p->err, find_star(q)->at,
-			 "a query and its subquery cannot both select \"*\"");
-		return error_hint(p->err, "Name the columns in one of them.");
-	}
-	for (uint32_t i = 0; i < inner->nselect; i++)
-		if (exprs_push(p->arena, &columns, expr_column(p->arena, inner->select[i].name)) <
-		    0)
+	for (uint32_t i = 0; i < inner->nselect; i++) {
+		struct expr *column = expr_column(arena, inner->select[i].name);
+
+		if (!str_starts(inner->select[i].name, LENT) &&
+		    exprs_push(arena, &columns, with_table(arena, column, q->from.alias)) < 0)
 			return -1;
-	return expand_star(p->arena, q, columns);
+	}
+	return expand_star(arena, q, columns);
 }
 
 static struct expr *find_inner(void *ctx, struct expr *e, bool refuse)
@@ -74,11 +78,10 @@ static struct expr *find_inner(void *ctx, struct expr *e, bool refuse)
 /* A subquery's column that has been given another name answers to its own too. */
 int bind_subqueries(struct planning *p, struct query *q)
 {
-	const struct query *inner = q->from.query;
-	struct outer o = { p, q, .lends = find_star(inner) };
+	struct query *inner = q->from.query;
+	struct outer o = { p, q, .lends = find_star(inner), .shows_all = find_star(q) };
+	uint32_t own_columns = inner->nselect;
 
-	if (expand_outer_star(p, q) < 0)
-		return -1;
 	if (!q->from.alias.len)
 		q->from.alias = STR("subquery");
 	o.alias = q->from.alias;
@@ -95,7 +98,11 @@ int bind_subqueries(struct planning *p, struct query *q)
 			if (!*slot)
 				*slot = (void *)item;
 		}
-	return bind_columns(p, q, find_inner, &o);
+	if (bind_columns(p, q, find_inner, &o) < 0)
+		return -1;
+	return inner->nselect > own_columns && !o.shows_all
+		       ? expand_star(p->arena, inner, EXPRS_NONE)
+		       : 0;
 }
 
 static enum walk find_unknown(void *ctx, struct expr *e)
@@ -192,8 +199,11 @@ static int prune(struct planning *p, struct query *q)
 	return 0;
 }
 
+/* What the names of a query on a Scuba table mean is not known yet, so that is left alone. */
 int optimize_subqueries(struct planning *p, struct query *q)
 {
+	if (reads_scuba(q))
+		return 0;
 	for (; q->from.kind == FROM_QUERY; q = q->from.query)
 		if ((optimizing(p, "push-down") && after(p, "push-down", push_down(p, q)) < 0) ||
 		    (optimizing(p, "prune") && after(p, "prune", prune(p, q)) < 0))

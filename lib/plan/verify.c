@@ -74,6 +74,8 @@ static enum walk check_node(void *ctx, struct expr *e)
 	if (v->store && v->store->storage->scuba &&
 	    ((is_column_or_subscript(e) && !e->table.len) || is_scuba_function(e)))
 		return WALK_ON; /* plan_settle() checks it, and puts something else in its place */
+	if (expr_is_star(e) && reads_scuba(v->q))
+		return WALK_ON;
 	if (is_column_or_subscript(e))
 		return check_column(v, e);
 	if (e->kind == EXPR_ARGUMENT)

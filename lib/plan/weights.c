@@ -1,4 +1,5 @@
 /* Aggregates over rows that each stand for several. */
+#include "lang/snql.h"
 #include "plan/settle.h"
 
 struct weigher {
@@ -60,6 +61,30 @@ static struct expr *weigh_count(struct arena *arena, struct expr *value, struct 
 			  expr_int(arena, 0));
 }
 
+/* ClickHouse's histogram() takes no weights.  These bins have one width, and none is empty. */
+static struct expr *weigh_histogram(struct arena *arena, struct expr *count, struct expr *value,
+				    struct expr *condition)
+{
+	struct expr *sums = snql_build(
+		arena, "sumMapIf([toFloat64(ifNull($1, 0))], [$2], ifNull(isFinite($1) AND $3, 0))",
+		EXPRS(value, expr_column(arena, WEIGHT_COLUMN),
+		      condition ? condition : expr_int(arena, 1)));
+	struct expr *low = snql_build(arena, "arrayMin(tupleElement($1, 1))", EXPRS(sums));
+	struct expr *width = snql_build(arena, "(arrayMax(tupleElement($1, 1)) - $2) / $3",
+					EXPRS(sums, low, count));
+	struct expr *bins = snql_build(
+		arena,
+		"arrayReduce('sumMap', [arrayMap(_value -> least(floor(ifNotFinite((_value - $2) / $3, 0)),"
+		" $4 - 1.0), tupleElement($1, 1))], [tupleElement($1, 2)])",
+		EXPRS(sums, low, width, count));
+
+	return snql_build(
+		arena,
+		"arrayMap((_bin, _rows) -> ($2 + _bin * $3, $2 + (_bin + 1) * $3, toFloat64(_rows)),"
+		" tupleElement($1, 1), tupleElement($1, 2))",
+		EXPRS(bins, low, width));
+}
+
 static struct expr *weigh(void *ctx, struct expr *e)
 {
 	const struct weigher *w = ctx;
@@ -81,6 +106,8 @@ static struct expr *weigh(void *ctx, struct expr *e)
 	if (w->weighted && value && str_is(name, "sum"))
 		return recall(arena, e, "sum", EXPRS(expr_call2(arena, "multiply", value, weight)),
 			      condition);
+	if (w->weighted && value && str_is(name, "histogram") && e->params.len == 1)
+		return weigh_histogram(arena, e->params.items[0], value, condition);
 	for (const struct twin *t = twins; value && t < twins + ARRAY_SIZE(twins); t++) {
 		if (!str_is(name, t->name))
 			continue;

@@ -362,3 +362,12 @@ int expr_check_limits(const struct expr *e, struct error *err)
 				EXPR_MAX_SIZE);
 	return 0;
 }
+
+struct str unqualified(struct str name, struct str table)
+{
+	size_t len = table.len + 1;
+	bool qualified = table.len && name.len > len && name.p[table.len] == '.' &&
+			 !memcmp(name.p, table.p, table.len) && !memchr(name.p, '[', len + 1);
+
+	return str_after(name, qualified ? len : 0);
+}

@@ -119,6 +119,9 @@ struct expr *expr_with_args(struct arena *arena, const struct expr *e, struct ex
 struct str expr_subscript_base(const struct expr *e);
 struct str expr_subscript_key(const struct expr *e);
 
+/* The name of a column or subscript, less "table." if it starts so.  table may be empty. */
+struct str unqualified(struct str name, struct str table);
+
 /* Whether e is an integer that fits; if so, store it. */
 bool expr_to_int(const struct expr *e, int64_t *value);
 bool expr_to_uint(const struct expr *e, uint64_t *value);
