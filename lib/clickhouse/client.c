@@ -18,8 +18,6 @@ static const struct ch_setting always[] = {
 	{ "output_format_json_escape_forward_slashes", "0" },
 	{ "http_write_exception_in_output_format", "0" },
 	{ "implicit_select", "0" },
-	/* A small result then comes in one chunk, and wait_end_of_query needs no file for it. */
-	{ "http_response_buffer_size", "65536" },
 	{ 0 },
 };
 
@@ -105,8 +103,12 @@ static void add_parameters(struct buf *url, const struct ch *ch, const struct ch
 		ch_add_parameter(url, "query", request->sql);
 	else if (strlen(request->sql) >= DEFAULT_MAX_QUERY_SIZE)
 		add_default(url, request, "max_query_size", "1000000000");
-	if (!request->write && !request->data)
-		add_default(url, request, "wait_end_of_query", "1");
+	/*
+	 * What fits in this buffer comes in one chunk.  We never send wait_end_of_query: it keeps
+	 * the rest in a file, and when the disk is full, ends the output there as if it were whole.
+	 */
+	add_default(url, request, "http_response_buffer_size",
+		    request->write && !request->at_once ? "65536" : "8388608");
 	for (size_t i = 0; i < request->nsettings; i++)
 		ch_add_parameter(url, request->settings[i].name, request->settings[i].value);
 }
@@ -142,8 +144,7 @@ static int try_nodes(struct ch *ch, const struct ch_attempt *plan, struct error 
 		}
 		if (into)
 			into->len = kept;
-		/* A node that hangs uses up this statement's time, but need not use up the next's.
-		 */
+		/* A node that hangs uses up this statement's time, but need not the next's. */
 		if (attempt.node_at_fault || attempt.reply->failure == CH_TIMEOUT)
 			node->shunned_until = monotonic_ms() + SHUN_MS;
 		if (!attempt.node_at_fault || attempt.delivered ||

@@ -9,8 +9,7 @@
  * Every statement has fixed output settings (64-bit integers bare, nan and inf quoted in JSON,
  * DateTime as "2026-01-01T00:00:00Z", "/" unescaped), and inserts synchronously.  A reader's runs
  * in UTC; a writer's runs in the server's zone, so it must give times as numbers or name their
- * zone. An insert with no token is never deduplicated.  A request's own settings override all of
- * these.
+ * zone.  An insert with no token is never deduplicated.  A request's own settings override these.
  */
 #ifndef CLICKHOUSE_CLIENT_H
 #define CLICKHOUSE_CLIENT_H
@@ -43,6 +42,7 @@ struct ch_request {
 
 	bool repeatable; /* a writer's statement that may safely run twice */
 	bool consistent; /* prefer the first replica, and stay on it */
+	bool at_once; /* even for write, let the server hold up to 8 MiB of output until the end */
 	int timeout_ms; /* for the whole statement; 0 waits as long as the server lives */
 
 	/*
@@ -74,8 +74,8 @@ struct ch_reply {
 	int code; /* ClickHouse's error code, or 0 if the failure was not its word */
 	char message[2048]; /* its whole message, or what else went wrong */
 
-	/* The server's counts.  They are final unless the output was streamed to write(). */
-	uint64_t read_rows, read_bytes, written_rows, result_rows, elapsed_ns;
+	/* The server's counts at the start of its output, and so final if it held that whole. */
+	uint64_t read_rows, read_bytes;
 };
 
 /*

@@ -107,6 +107,18 @@ static size_t receive(char *data, size_t size, size_t count, void *arg)
 	return size * count;
 }
 
+/* libcurl copies these, which can fail.  Without the first, http_proxy would get the password. */
+static bool set_texts(CURL *easy, const struct ch_access *access)
+{
+	if (curl_easy_setopt(easy, CURLOPT_PROXY, "") ||
+	    curl_easy_setopt(easy, CURLOPT_USERAGENT, PACKAGE_TARNAME "/" PACKAGE_VERSION))
+		return false;
+	if (!access->ca_certs)
+		return true;
+	curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+	return curl_easy_setopt(easy, CURLOPT_CAINFO, access->ca_certs) == CURLE_OK;
+}
+
 static struct ch_connection *new_connection(const struct ch_access *access)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -117,15 +129,13 @@ static struct ch_connection *new_connection(const struct ch_access *access)
 		return NULL;
 	c->multi = curl_multi_init();
 	c->easy = curl_easy_init();
-	if (!c->multi || !c->easy) {
+	if (!c->multi || !c->easy || !set_texts(c->easy, access)) {
 		free_connection(c);
 		return NULL;
 	}
 	curl_multi_setopt(c->multi, CURLMOPT_MAXCONNECTS, 1L);
 	curl_easy_setopt(c->easy, CURLOPT_NOSIGNAL, 1L);
-	curl_easy_setopt(c->easy, CURLOPT_PROXY, ""); /* http_proxy must not get the password */
 	curl_easy_setopt(c->easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-	curl_easy_setopt(c->easy, CURLOPT_USERAGENT, PACKAGE_TARNAME "/" PACKAGE_VERSION);
 	curl_easy_setopt(c->easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
 	curl_easy_setopt(c->easy, CURLOPT_TCP_KEEPALIVE, 1L);
 	curl_easy_setopt(c->easy, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_SECONDS);
@@ -136,10 +146,6 @@ static struct ch_connection *new_connection(const struct ch_access *access)
 	curl_easy_setopt(c->easy, CURLOPT_WRITEDATA, c);
 	curl_easy_setopt(c->easy, CURLOPT_SSL_VERIFYPEER, (long)access->verify);
 	curl_easy_setopt(c->easy, CURLOPT_SSL_VERIFYHOST, access->verify ? 2L : 0L);
-	if (access->ca_certs) {
-		curl_easy_setopt(c->easy, CURLOPT_CAINFO, access->ca_certs);
-		curl_easy_setopt(c->easy, CURLOPT_CAPATH, NULL);
-	}
 	return c;
 }
 
@@ -209,8 +215,7 @@ static int compose(struct ch_connection *c, const struct ch_node *node, unsigned
 	curl_easy_setopt(c->easy, CURLOPT_HTTPHEADER, c->headers);
 	curl_easy_setopt(c->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.len);
 	curl_easy_setopt(c->easy, CURLOPT_POSTFIELDS, body.p);
-	/* libcurl sends a request again, unasked, if a connection that it reused dies unanswered.
-	 */
+	/* libcurl sends a request again, unasked, if a reused connection dies unanswered. */
 	curl_easy_setopt(c->easy, CURLOPT_FRESH_CONNECT, (long)!c->attempt->repeatable);
 	return failed ? error_oom(c->err) : 0;
 }
@@ -246,14 +251,6 @@ static CURLcode transfer(struct ch_connection *c)
 /* The header is a JSON object of numbers in quotes. */
 static void read_summary(struct str summary, struct ch_reply *reply)
 {
-	const struct {
-		const char *name;
-		uint64_t *value;
-	} counts[] = {
-		{ "read_rows", &reply->read_rows },	  { "read_bytes", &reply->read_bytes },
-		{ "written_rows", &reply->written_rows }, { "result_rows", &reply->result_rows },
-		{ "elapsed_ns", &reply->elapsed_ns },
-	};
 	struct arena arena = ARENA_INIT;
 	struct json json;
 	struct str key;
@@ -262,9 +259,10 @@ static void read_summary(struct str summary, struct ch_reply *reply)
 	for (json_object(&json); json_key(&json, &key);) {
 		struct str number = json_string(&json);
 
-		for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-			if (str_is(key, counts[i].name))
-				parse_u64(number, counts[i].value);
+		if (str_is(key, "read_rows"))
+			parse_u64(number, &reply->read_rows);
+		else if (str_is(key, "read_bytes"))
+			parse_u64(number, &reply->read_bytes);
 	}
 	arena_release(&arena);
 }

@@ -33,7 +33,6 @@ static const char *choose_format(struct settings *s, bool literals)
 	set(s, "format_custom_row_before_delimiter", "[");
 	set(s, "format_custom_row_after_delimiter", "]\n");
 	set(s, "output_format_parallel_formatting", "0");
-	set(s, "http_response_buffer_size", "8388608");
 	return DECODE_LITERALS;
 }
 
@@ -116,6 +115,7 @@ static int ask(const struct statement *statement, bool literals, struct reading 
 		.format = choose_format(&settings, literals),
 		.settings = settings.items,
 		.consistent = statement->consistent,
+		.at_once = literals,
 		.timeout_ms = options->timeout_ms < INT_MAX ? (int)options->timeout_ms : INT_MAX,
 		.write = on_output,
 		.cancelled = options->cancelled ? is_cancelled : NULL,

@@ -118,7 +118,7 @@ static void output_is_pinned_unless_overridden(void **unused)
 
 	(void)unused;
 	assert_ok(ch_run(reader, &request, &reply, &err));
-	assert_int_equal(reply.result_rows, 1);
+	assert_int_equal(reply.read_rows, 1);
 	assert_str(buf_str(&out),
 		   "[\"1970-01-01T00:00:07Z\", 18446744073709551615, \"nan\", \"/\"]\n");
 	request.settings = &simple;
