@@ -179,6 +179,16 @@ test_expect_success 'the query log has every kind of outcome' '
 		.[\"clickhouse_queries.clickhouse_table\"] == [\"errors_local\"]"
 '
 
+test_expect_success 'the query log waits out a pause of inserts' '
+	ch "ALTER TABLE querylog_local MODIFY SETTING max_parts_in_total = 0" &&
+	start_api && ask 200 "$count" "{\"referrer\": \"paused\"}" &&
+	test_eventually 60 grep "cannot log queries for now: ClickHouse error 252" api.log &&
+	ask 200 "$count" "{\"referrer\": \"paused\"}" &&
+	ch "ALTER TABLE querylog_local RESET SETTING max_parts_in_total" &&
+	stop_api &&
+	test_prints 2 ch "SELECT count() FROM querylog_local WHERE referrer = '\''paused'\''"
+'
+
 test_expect_success 'with no ClickHouse it starts, and says so to each query' '
 	start_api CLICKHOUSE_HTTP_PORT="$(free_port)" &&
 	ask 500 "$count" && replied ".error | .type == \"clickhouse\" and .code == 279" &&

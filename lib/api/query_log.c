@@ -14,6 +14,7 @@
 enum {
 	INTERVAL_MS = 2000,
 	INSERT_MS = 5000,
+	REPORT_MS = 60000,
 	MOST_PENDING = 2 << 20, /* bytes */
 	LONGEST_TEXT = 16 << 10,
 	MOST_PROJECTS = 1000,
@@ -33,6 +34,7 @@ struct query_log {
 	const struct reporter *to;
 	struct buf insert; /* the statement */
 	pthread_t thread;
+	struct buf batch, token; /* rows that are not stored yet */
 	bool failing; /* and that has been reported */
 	int64_t reported_ms; /* that rows were dropped */
 
@@ -129,52 +131,74 @@ void query_log_add(struct query_log *log, const struct logged_query *query)
 	pthread_mutex_unlock(&log->lock);
 }
 
-static void insert(struct query_log *log, const struct buf *rows)
+/* Rows whose trouble may pass, such as a pause by snuba-migrate, are kept for the next turn. */
+static void insert(struct query_log *log)
 {
-	struct ch_request request = { log->insert.data, .data = rows->data, .size = rows->len,
+	struct ch_request request = { log->insert.data, .data = log->batch.data,
+				      .size = log->batch.len, .token = log->token.data,
 				      .timeout_ms = INSERT_MS };
+	struct ch_reply reply = { CH_OK };
 	struct error err;
-	bool failed = buf_check(rows, &err) < 0 || ch_run(log->client, &request, NULL, &err) < 0;
+	bool failed = buf_check(&log->batch, &err) < 0 || buf_check(&log->token, &err) < 0 ||
+		      ch_run(log->client, &request, &reply, &err) < 0;
 
 	if (failed && !log->failing)
-		report(log->to, "queries go unlogged for now: %s", err.message);
+		report(log->to, "cannot log queries for now: %s", err.message);
 	if (!failed && log->failing)
 		report(log->to, "queries are logged again");
 	log->failing = failed;
+	if (reply.failure != CH_TRANSIENT)
+		buf_release(&log->batch);
 }
 
-/* Wait for the next turn, and take its rows.  False if it is the last. */
-static bool take_rows(struct query_log *log, struct buf *rows)
+/* Make the pending rows the batch, and report those that found no room. */
+static void take_rows(struct query_log *log, bool last)
 {
 	uint64_t dropped = 0;
-	bool closing;
 
 	pthread_mutex_lock(&log->lock);
-	if (!log->closing)
-		wait_for(&log->wake, &log->lock, INTERVAL_MS);
-	*rows = log->pending;
+	log->batch = log->pending;
 	log->pending = BUF_INIT;
-	closing = log->closing;
-	if (log->dropped && (closing || monotonic_ms() - log->reported_ms >= 60000)) {
+	buf_reset(&log->token);
+	buf_add_hex(&log->token, log->id, sizeof(log->id));
+	buf_cstr(&log->token);
+	if (log->dropped && (last || monotonic_ms() - log->reported_ms >= REPORT_MS)) {
 		dropped = log->dropped;
 		log->dropped = 0;
 		log->reported_ms = monotonic_ms();
 	}
 	pthread_mutex_unlock(&log->lock);
 	if (dropped)
-		report(log->to, "%" PRIu64 " queries came too fast to be logged", dropped);
+		report(log->to, "%" PRIu64 " queries came faster than they could be logged",
+		       dropped);
+}
+
+/* False if this turn is the last. */
+static bool wait_for_turn(struct query_log *log)
+{
+	bool closing;
+
+	pthread_mutex_lock(&log->lock);
+	if (!log->closing)
+		wait_for(&log->wake, &log->lock, INTERVAL_MS);
+	closing = log->closing;
+	pthread_mutex_unlock(&log->lock);
 	return !closing;
 }
 
 static void *keep_inserting(void *arg)
 {
-	for (bool more = true; more;) {
-		struct buf rows;
+	struct query_log *log = arg;
 
-		more = take_rows(arg, &rows);
-		if (rows.len)
-			insert(arg, &rows);
-		buf_release(&rows);
+	for (bool more = true; more;) {
+		more = wait_for_turn(log);
+		if (log->batch.len)
+			insert(log);
+		if (log->batch.len)
+			continue;
+		take_rows(log, !more);
+		if (log->batch.len)
+			insert(log);
 	}
 	return NULL;
 }
@@ -202,6 +226,8 @@ static int start(struct query_log *log, struct catalog *catalog, struct clickhou
 static void release(struct query_log *log)
 {
 	buf_release(&log->insert);
+	buf_release(&log->batch);
+	buf_release(&log->token);
 	buf_release(&log->stats);
 	free(log);
 }

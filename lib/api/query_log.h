@@ -1,6 +1,7 @@
 /*
  * The query log: a row of the storage "querylog" for each query, which a thread inserts every few
- * seconds.  It never delays or fails a query: rows that it cannot store are dropped, and reported.
+ * seconds.  It never delays or fails a query: through an outage it keeps up to 4 MiB of rows,
+ * and others that it cannot store are dropped, and reported.
  */
 #ifndef API_QUERY_LOG_H
 #define API_QUERY_LOG_H
