@@ -23,21 +23,12 @@ const char *json_unexpected(struct json *j, const char *p, const char *fault)
 	return json_fault(j, p, p == j->end ? "the JSON ends too soon" : fault);
 }
 
-/*
- * Both ways of marking flip the bit of value 2, which puts the quote next to the controls.
- * Here each sum sets the top bit of the bytes that are ordinary, and cannot carry.
- */
 uint64_t json_marks_portable(const char *p)
 {
 	uint64_t marks = 0;
 
-	for (int i = 0; i < 64; i += 8) {
-		uint64_t word = word_load(p + i), low = word & WORD_OF(0x7f);
-		uint64_t ordinary = ((low ^ WORD_OF(2)) + WORD_OF(0x80 - 0x21)) &
-				    ((low ^ WORD_OF('\\')) + WORD_OF(0x7f)) & ~word;
-
-		marks |= ((~ordinary & WORD_OF(0x80)) * 0x0002040810204081 >> 56) << i;
-	}
+	for (int i = 0; i < 64; i += 8)
+		marks |= (json_word_marks(word_load(p + i)) * 0x0002040810204081 >> 56) << i;
 	return marks;
 }
 

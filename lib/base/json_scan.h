@@ -15,7 +15,21 @@
 #include "base/json_read.h"
 #include "base/word.h"
 
-/* One bit for each of 64 bytes: set for a quote, a backslash, a control or a non-ASCII byte. */
+/*
+ * The top bit of each byte that is a quote, a backslash, a control or not ASCII.  Every way of
+ * marking flips the bit of value 2, which puts the quote next to the controls.  Here each sum sets
+ * the top bit of the bytes that are ordinary, and cannot carry.
+ */
+ALWAYS_INLINE uint64_t json_word_marks(uint64_t word)
+{
+	uint64_t low = word & WORD_OF(0x7f);
+	uint64_t ordinary = ((low ^ WORD_OF(2)) + WORD_OF(0x80 - 0x21)) &
+			    ((low ^ WORD_OF('\\')) + WORD_OF(0x7f)) & ~word;
+
+	return ~ordinary & WORD_OF(0x80);
+}
+
+/* The same for 64 bytes, a bit for each. */
 uint64_t json_marks_portable(const char *p);
 
 /* Start a new window of marks at p. */

@@ -1,5 +1,6 @@
 #include "base/json_write.h"
 
+#include "base/json_scan.h"
 #include "base/number.h"
 #include "base/utf8.h"
 
@@ -14,16 +15,26 @@ static void add_escape(struct buf *out, unsigned char c)
 		buf_printf(out, "\\u%04x", c < 0x80 ? c : 0xfffd);
 }
 
+/* How many leading bytes are ASCII that stands for itself.  The zeros past the end are marked. */
+static size_t count_plain(struct str s)
+{
+	for (size_t at = 0;; at += 8) {
+		uint64_t marks = json_word_marks(word_head(str_after(s, at)));
+
+		if (marks)
+			return at + (size_t)__builtin_ctzll(marks) / 8;
+	}
+}
+
 void json_quote(struct buf *out, struct str s)
 {
 	size_t plain = 0;
 
 	buf_addc(out, '"');
-	while (plain < s.len) {
+	while ((plain += count_plain(str_after(s, plain))) < s.len) {
 		unsigned char c = (unsigned char)s.p[plain];
 		uint32_t code;
-		size_t len = c >= 0x80 ? utf8_decode(s.p + plain, s.p + s.len, &code)
-				       : c >= 0x20 && c != '"' && c != '\\';
+		size_t len = c >= 0x80 ? utf8_decode(s.p + plain, s.p + s.len, &code) : 0;
 
 		plain += len;
 		if (!len) {

@@ -169,10 +169,15 @@ ALWAYS_INLINE size_t varint_encode(char *out, uint64_t n)
 	return len;
 }
 
-/* Append a String of this length, and return where the caller must write it, or NULL. */
+enum { VECTOR_SLACK = 32 };
+
+/*
+ * Append a String of this length, and return where the caller must write it, or NULL.
+ * VECTOR_SLACK more bytes may be written after it.
+ */
 ALWAYS_INLINE char *vector_start_string(struct vector *v, size_t len)
 {
-	char *to = likely(!v->width) ? vector_room(v, VARINT_MAX + len) : NULL;
+	char *to = likely(!v->width) ? vector_room(v, VARINT_MAX + len + VECTOR_SLACK) : NULL;
 	size_t head;
 
 	if (unlikely(!to))

@@ -103,15 +103,10 @@ struct pairs put_event(struct ingest *in, struct value *m, struct value *release
 	return tags;
 }
 
-void put_event_context(struct ingest *in, struct str name, struct pairs members)
+void put_event_context(struct ingest *in, struct str name, struct value *object)
 {
-	for (size_t i = 0; i < members.count; i++) {
-		struct pair *member = &members.items[i];
-
-		if (value_is(member->value, IS_STRING | IS_NUMBER | IS_BOOL) &&
-		    member->value->text.len && !str_is(member->key, "type"))
-			put_context(in, &in->out[CONTEXTS_KEY], name, member->key, member->value);
-	}
+	EACH_MEMBER (member, in, object)
+		put_context_member(in, name, value_key(member), member);
 }
 
 int64_t event_microseconds(struct ingest *in, const struct value *v)

@@ -5,7 +5,7 @@
 #ifndef INGEST_EVENT_H
 #define INGEST_EVENT_H
 
-#include "ingest/pairs.h"
+#include "ingest/text.h"
 
 /* The first slots of such a message, which event_shape declares. */
 enum event_slot {
@@ -65,8 +65,17 @@ struct pairs put_event(struct ingest *in, struct value *m, struct value *release
 /* Whether an event has a tag's value: it is neither null nor empty. */
 bool tag_is_stored(const struct value *v);
 
-/* Put a context's strings, numbers and booleans, but for its type and what is empty. */
-void put_event_context(struct ingest *in, struct str name, struct pairs members);
+/* Put a member of a context if it is a string, a number or a boolean, not empty and not its type.
+ */
+ALWAYS_INLINE void put_context_member(struct ingest *in, struct str context, struct str key,
+				      struct value *v)
+{
+	if (value_is(v, IS_STRING | IS_NUMBER | IS_BOOL) && v->text.len && !str_is(key, "type"))
+		put_context(in, &in->out[CONTEXTS_KEY], context, key, v);
+}
+
+/* The same for each member. */
+void put_event_context(struct ingest *in, struct str name, struct value *object);
 
 /* Unix seconds as microseconds, rounded to even.  Rejects the message if that is no date. */
 int64_t event_microseconds(struct ingest *in, const struct value *v);

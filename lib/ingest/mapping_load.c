@@ -1,33 +1,7 @@
 #include "base/json_write.h"
 #include "base/suggest.h"
 #include "ingest/mapping.h"
-#include "ingest/pairs.h"
 #include "ingest/put.h"
-
-static bool put_members(struct ingest *in, struct vector *to, struct value *v, bool keys)
-{
-	struct pairs members = pairs_in_order(in, v);
-
-	if (v->type != VALUE_OBJECT)
-		return reject_misfit(in, to, v);
-	for (size_t i = 0; i < members.count; i++) {
-		struct value key = { members.items[i].key, .type = VALUE_STRING };
-
-		put_value(in, to->items, keys ? &key : members.items[i].value);
-	}
-	vector_put_default(to);
-	return true;
-}
-
-static bool put_keys(struct ingest *in, struct vector *to, struct value *v)
-{
-	return put_members(in, to, v, true);
-}
-
-static bool put_values(struct ingest *in, struct vector *to, struct value *v)
-{
-	return put_members(in, to, v, false);
-}
 
 enum {
 	INTEGERS = 1 << TYPE_UINT | 1 << TYPE_INT,
@@ -302,6 +276,8 @@ static int try_default(struct loader *l, const struct field *field, const struct
 	(field->put ? field->put : put_converted)(
 		&trial, nested ? trial.block->vectors->items : trial.block->vectors, v);
 	end_row(&trial);
+	if (trial.block->failed)
+		error_oom(l->err);
 	block_free(trial.block);
 	reader_release(&trial.reader);
 	return trial.stopped ? -1 : 0;

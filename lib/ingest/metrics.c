@@ -145,8 +145,8 @@ static const struct field health_fields[] = {
 
 static const struct shape health_shapes[] = { SHAPE(health_fields, .base = &bucket_shape) };
 
-static void put_values(struct ingest *in, struct str type, size_t column, struct value *list,
-		       unsigned types)
+static void put_list(struct ingest *in, struct str type, size_t column, struct value *list,
+		     unsigned types)
 {
 	vector_put_string(&in->out[METRIC_TYPE], type);
 	expect(in, list, IS_ARRAY, "value");
@@ -162,9 +162,9 @@ static enum ingest_kind run_health(struct ingest *in, struct value *m)
 	if (value_says(&m[TYPE], "c"))
 		put_count(in, &m[VALUE]);
 	else if (value_says(&m[TYPE], "s"))
-		put_values(in, STR("set"), SET_VALUES, &m[VALUE], IS_UINT);
+		put_list(in, STR("set"), SET_VALUES, &m[VALUE], IS_UINT);
 	else if (value_says(&m[TYPE], "d"))
-		put_values(in, STR("distribution"), DISTRIBUTION_VALUES, &m[VALUE], IS_NUMBER);
+		put_list(in, STR("distribution"), DISTRIBUTION_VALUES, &m[VALUE], IS_NUMBER);
 	else
 		reject_value(in, &m[TYPE], "type", "\"c\", \"s\" or \"d\"");
 	put_tags(in, m);

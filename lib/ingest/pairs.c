@@ -1,5 +1,7 @@
 #include "ingest/pairs.h"
 
+enum { FEW_MEMBERS = 24 };
+
 struct pairs pairs_new(struct ingest *in, size_t room)
 {
 	struct pair *items = room ? scratch(in, room, sizeof(*items)) : NULL;
@@ -66,32 +68,33 @@ struct pairs pairs_sorted(struct ingest *in, struct value *object)
 }
 
 /* A key is compared with those before it only if one of them has the same bit of a word. */
-static bool may_repeat(struct pairs pairs)
+static bool may_repeat(const struct value *first)
 {
 	uint64_t seen = 0;
 
-	if (pairs.count > 24)
-		return true;
-	for (size_t i = 0; i < pairs.count; i++) {
-		const struct pair *pair = &pairs.items[i];
-		uint64_t bit = UINT64_C(1) << (key_hash(pair->prefix, pair->key.len) >> 10);
+	for (const struct value *member = first; member; member = member->next) {
+		struct str key = value_key(member);
+		uint64_t bit = UINT64_C(1) << (key.len * 5 + (uint8_t)key.p[key.len / 2]) % 64;
 
-		for (size_t k = 0; seen & bit && k < i; k++)
-			if (same_key(pair, &pairs.items[k]))
-				return true;
+		if (unlikely(seen & bit))
+			for (const struct value *other = first; other != member;
+			     other = other->next)
+				if (word_equal(key, value_key(other)))
+					return true;
 		seen |= bit;
 	}
 	return false;
 }
 
-static struct pair *search(struct pairs sorted, const struct pair *wanted)
+static struct pair *search(struct pairs sorted, struct str key)
 {
+	const struct pair wanted = { sort_prefix(key), key };
 	size_t low = 0, high = sorted.count - 1;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (key_before(&sorted.items[middle], wanted))
+		if (key_before(&sorted.items[middle], &wanted))
 			low = middle + 1;
 		else
 			high = middle;
@@ -99,21 +102,30 @@ static struct pair *search(struct pairs sorted, const struct pair *wanted)
 	return &sorted.items[low];
 }
 
-struct pairs pairs_in_order(struct ingest *in, struct value *object)
+static __attribute__((noinline)) void drop_repeats(struct ingest *in, struct value *object)
 {
-	struct pairs pairs = pairs_of(in, object, 0), sorted;
-	uint32_t kept = 0;
+	struct pairs sorted = pairs_sorted(in, object);
 
-	if (likely(!may_repeat(pairs)))
-		return pairs;
-	sorted = pairs_sorted(in, object);
-	for (size_t i = 0; i < pairs.count && sorted.count; i++) {
-		struct pair *last = search(sorted, &pairs.items[i]);
+	for (struct value **link = &object->first; *link && !in->reader.arena.failed;) {
+		struct value *member = *link, *next = member->next;
+		struct pair *last = search(sorted, value_key(member));
 
-		if (last->value)
-			pairs.items[kept++] = *last;
+		if (!last->value) {
+			*link = next;
+			continue;
+		}
+		*member = *last->value;
+		member->next = next;
 		last->value = NULL;
+		link = &member->next;
 	}
-	pairs.count = kept;
-	return pairs;
+}
+
+struct value *first_distinct(struct ingest *in, struct value *object)
+{
+	struct value *first = object->type == VALUE_OBJECT ? read_first(&in->reader, object) : NULL;
+
+	if (first && unlikely(object->count > FEW_MEMBERS || may_repeat(first)))
+		drop_repeats(in, object);
+	return first;
 }

@@ -44,8 +44,14 @@ void pairs_sort_all(struct ingest *in, struct pairs pairs);
 /* An object's members, sorted. */
 struct pairs pairs_sorted(struct ingest *in, struct value *object);
 
-/* An object's members in their order.  A repeated key has its first place and its last value. */
-struct pairs pairs_in_order(struct ingest *in, struct value *object);
+/*
+ * The first of an object's members, or NULL, as for any other value.  From then on, a key that was
+ * repeated has only its first place, with its last value.
+ */
+struct value *first_distinct(struct ingest *in, struct value *object);
+
+#define EACH_MEMBER(member, in, object) \
+	for (struct value *member = first_distinct(in, object); member; member = member->next)
 
 /* The last value of a key, or NULL. */
 ALWAYS_INLINE struct value *pairs_get(struct pairs pairs, const char *key)

@@ -110,29 +110,41 @@ static bool fits_decimal(const struct type *type, struct str text)
 	return any && whole <= precision - scale && last <= scale;
 }
 
-static __attribute__((noinline)) void put_members(struct ingest *in, struct vector *to,
-						  struct value *v)
+/* Give an object's keys to one vector and its values to another.  Either may be NULL. */
+static __attribute__((noinline)) bool put_members(struct ingest *in, struct vector *to,
+						  struct value *v, struct vector *keys,
+						  struct vector *values)
 {
-	struct pairs members = pairs_in_order(in, v);
-
-	for (size_t i = 0; i < members.count; i++) {
-		struct value key = { members.items[i].key, .type = VALUE_STRING };
-
-		put_value(in, to->items, &key);
-		put_value(in, to->values, members.items[i].value);
+	if (v->type != VALUE_OBJECT)
+		return reject_misfit(in, to, v);
+	EACH_MEMBER (member, in, v) {
+		if (keys)
+			put_value(in, keys,
+				  &(struct value){ value_key(member), .type = VALUE_STRING });
+		if (values)
+			put_value(in, values, member);
 	}
+	vector_put_default(to);
+	return true;
+}
+
+bool put_keys(struct ingest *in, struct vector *to, struct value *v)
+{
+	return put_members(in, to, v, to->items, NULL);
+}
+
+bool put_values(struct ingest *in, struct vector *to, struct value *v)
+{
+	return put_members(in, to, v, NULL, to->items);
 }
 
 static __attribute__((noinline)) bool put_elements(struct ingest *in, struct vector *to,
 						   struct value *v)
 {
-	if (v->type != (to->kind == TYPE_MAP ? VALUE_OBJECT : VALUE_ARRAY))
+	if (v->type != VALUE_ARRAY)
 		return reject_misfit(in, to, v);
-	if (to->kind == TYPE_MAP)
-		put_members(in, to, v);
-	else
-		EACH (item, in, v)
-			put_value(in, to->items, item);
+	EACH (item, in, v)
+		put_value(in, to->items, item);
 	vector_put_default(to);
 	return true;
 }
@@ -195,28 +207,33 @@ static bool holds_times(const struct vector *v)
 	return v->kind == TYPE_DATETIME || v->kind == TYPE_DATETIME64 || v->kind == TYPE_DATE;
 }
 
+bool put_uuid_text(struct ingest *in, struct vector *to, struct value *v)
+{
+	struct uuid id;
+
+	return (parse_uuid(v->text, &id) && vector_put_uuid(to, id)) || reject_misfit(in, to, v);
+}
+
 /* The usual pairs of column and value come first, and the rest is left to convert(). */
 static __attribute__((noinline)) bool put_scalar(struct ingest *in, struct vector *to,
 						 struct value *v)
 {
-	bool is_string = v->type == VALUE_STRING, fits;
 	struct instant t;
-	struct uuid id;
 
-	if (to->kind == TYPE_UUID && is_string)
-		fits = parse_uuid(v->text, &id) && vector_put_uuid(to, id);
-	else if (is_string && holds_times(to) && parse_time(v->text, &t))
-		fits = vector_put_time(to, t);
-	else
-		fits = convert(to, v);
-	return fits || reject_misfit(in, to, v);
+	if (v->type == VALUE_STRING && holds_times(to) && parse_time(v->text, &t))
+		return vector_put_time(to, t) || reject_misfit(in, to, v);
+	return convert(to, v) || reject_misfit(in, to, v);
 }
 
 bool put_converted(struct ingest *in, struct vector *to, struct value *v)
 {
 	if (value_is(v, IS_NOTHING))
 		return put_nothing(in, to, v);
-	return to->items != to ? put_elements(in, to, v) : put_scalar(in, to, v);
+	if (to->kind == TYPE_UUID && v->type == VALUE_STRING)
+		return put_uuid_text(in, to, v);
+	if (to->kind == TYPE_MAP)
+		return put_members(in, to, v, to->items, to->values);
+	return to->kind == TYPE_ARRAY ? put_elements(in, to, v) : put_scalar(in, to, v);
 }
 
 bool put_nothing(struct ingest *in, struct vector *to, struct value *v)

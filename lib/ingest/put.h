@@ -6,11 +6,16 @@
 
 enum { MAX_RETENTION_DAYS = 3650 };
 
+/* Whether VECTOR_SHORT bytes can be read here, as they can in most of the payload. */
+ALWAYS_INLINE bool is_roomy(const struct ingest *in, const char *p)
+{
+	return (uintptr_t)p - in->roomy < in->roomy_len;
+}
+
 /* As vector_put_string(), but quicker for most strings of the payload. */
 ALWAYS_INLINE bool put_string(struct ingest *in, struct vector *to, struct str s)
 {
-	if (likely(s.len < VECTOR_SHORT) && likely((uintptr_t)s.p - in->roomy < in->roomy_len) &&
-	    likely(!to->width))
+	if (likely(s.len < VECTOR_SHORT) && likely(is_roomy(in, s.p)) && likely(!to->width))
 		return vector_put_short(to, s);
 	return vector_put_string(to, s);
 }
@@ -38,6 +43,12 @@ ALWAYS_INLINE bool put_value(struct ingest *in, struct vector *to, struct value 
 
 /* The column's default, whatever the value. */
 put_fn put_nothing;
+
+/* For a string and a UUID column, what put_value() would do. */
+put_fn put_uuid_text;
+
+/* An object's keys, or its values, as an array. */
+put_fn put_keys, put_values;
 
 /* No more than the first few elements of an array.  Any other value has none. */
 bool put_first(struct ingest *in, struct vector *to, struct value *v, size_t most);

@@ -48,31 +48,31 @@ static bool is_left_out_when_null(struct str key)
 	       str_is(key, "max_threads") || str_is(key, "is_duplicate");
 }
 
+/* The slots of a query that put_stats() looks at. */
+enum { STATS = 1, TABLE, QUERY_ID, FINAL, SAMPLE };
+
 /* As JSON with its keys in order, four of which are always there. */
 static bool put_stats(struct ingest *in, struct vector *to, struct value *v)
 {
-	struct value empty = { STR(""), .type = VALUE_STRING };
-	struct value no = { STR("false"), .type = VALUE_BOOL },
-		     null = { STR("null"), .type = VALUE_NULL };
-	struct pairs stats = pairs_of(in, v, 4);
-	uint32_t kept = 0;
+	static struct value empty = { { "" }, .type = VALUE_STRING };
+	static struct value no = { { "false", 5 }, .type = VALUE_BOOL };
+	static struct value null = { { "null", 4 }, .type = VALUE_NULL };
+	const struct value *record = v - STATS;
+	struct pairs stats = pairs_new(in, v->count + 4);
 
-	if (!pairs_get(stats, "clickhouse_table"))
+	EACH (member, in, v)
+		if (member->type != VALUE_NULL || !is_left_out_when_null(value_key(member)))
+			pairs_add(&stats, value_key(member), member);
+	if (!record[TABLE].type)
 		pairs_add(&stats, STR("clickhouse_table"), &empty);
-	if (!pairs_get(stats, "query_id"))
+	if (!record[QUERY_ID].type)
 		pairs_add(&stats, STR("query_id"), &empty);
-	if (!pairs_get(stats, "final"))
+	if (!record[FINAL].type)
 		pairs_add(&stats, STR("final"), &no);
-	if (!pairs_get(stats, "sample"))
+	if (!record[SAMPLE].type)
 		pairs_add(&stats, STR("sample"), &null);
-	stats = pairs_sort(in, stats);
-	for (size_t i = 0; i < stats.count; i++)
-		if (stats.items[i].value->type != VALUE_NULL ||
-		    !is_left_out_when_null(stats.items[i].key))
-			stats.items[kept++] = stats.items[i];
-	stats.count = kept;
 	in->text.len = 0;
-	text_add_object(in, stats);
+	text_add_object(in, pairs_sort(in, stats));
 	return vector_put_string(to, buf_str(&in->text));
 }
 
@@ -84,18 +84,18 @@ static bool put_stats(struct ingest *in, struct vector *to, struct value *v)
 
 static const struct field query[] = {
 	{ "", IS_OBJECT },
+	[STATS] = FIELD("stats", IS_OBJECT, "stats", put_stats, .open = 1),
+	[TABLE] = FIELD("stats.clickhouse_table", IS_STRING | IS_ABSENT, "clickhouse_table"),
+	[QUERY_ID] = FIELD("stats.query_id", IS_STRING | IS_ABSENT, "query_id"),
+	[FINAL] = FIELD("stats.final", IS_BOOL | IS_ABSENT, "final"),
+	[SAMPLE] = FIELD("stats.sample", IS_ANYTHING, "sample", put_sample),
 	FIELD("sql", IS_STRING, "sql"),
 	FIELD("status", IS_STRING, "status"),
 	FIELD("trace_id", MAYBE_STRING, "trace_id", put_trace_id, .always = true),
-	FIELD("stats", IS_OBJECT, "stats", put_stats, .open = 1),
-	FIELD("stats.final", IS_BOOL | IS_ABSENT, "final"),
 	FIELD("stats.consistent", MAYBE_BOOL, "consistent"),
 	FIELD("stats.cache_hit", MAYBE_UINT, "cache_hit"),
 	FIELD("stats.is_duplicate", MAYBE_UINT, "is_duplicate"),
 	FIELD("stats.max_threads", MAYBE_UINT, "max_threads"),
-	FIELD("stats.sample", IS_ANYTHING, "sample", put_sample),
-	FIELD("stats.clickhouse_table", IS_STRING | IS_ABSENT, "clickhouse_table"),
-	FIELD("stats.query_id", IS_STRING | IS_ABSENT, "query_id"),
 	{ "profile", IS_OBJECT },
 	FIELD("profile.time_range", MAYBE_UINT, "num_days"),
 	FIELD("profile.multi_level_condition", IS_BOOL, "or_conditions"),

@@ -124,8 +124,6 @@ static void put_duration(struct ingest *in, struct value *start, struct value *f
 
 static enum ingest_kind run(struct ingest *in, struct value *m)
 {
-	struct pairs contexts;
-
 	if (expect(in, m, IS_ARRAY, "") && value_double(&m[FORMAT]) != 2)
 		reject_value(in, &m[FORMAT], "[0]", "the version 2");
 	if (!value_says(&m[ACTION], "insert"))
@@ -139,10 +137,8 @@ static enum ingest_kind run(struct ingest *in, struct value *m)
 	put_event(in, m, &m[DATA_RELEASE], &m[DATA_ENVIRONMENT]);
 	put_client_time(in, m);
 	put_duration(in, &m[START], &m[FINISH]);
-	contexts = pairs_in_order(in, &m[CONTEXTS]);
-	for (size_t i = 0; i < contexts.count; i++)
-		put_event_context(in, contexts.items[i].key,
-				  pairs_in_order(in, contexts.items[i].value));
+	EACH_MEMBER (context, in, &m[CONTEXTS])
+		put_event_context(in, value_key(context), context);
 	end_row(in);
 	return INGEST_ROWS;
 }

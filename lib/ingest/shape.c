@@ -170,8 +170,12 @@ static bool add_place(struct ingest *in, struct layout *layout, size_t i)
 static enum action action_of(const struct rule *rule, const struct type *column,
 			     enum value_type type)
 {
-	if (!(rule->types >> type & 1) || (rule->items && (IS_ARRAY | IS_OBJECT) >> type & 1))
+	if (!(rule->types >> type & 1))
 		return APPLY_RULE;
+	if (rule->items && (IS_ARRAY | IS_OBJECT) >> type & 1)
+		return type == VALUE_ARRAY && column && column->kind == TYPE_ARRAY && !rule->put
+			       ? PUT_ITEMS
+			       : APPLY_RULE;
 	if (!column)
 		return PASS;
 	if (IS_NOTHING >> type & 1 && !rule->always)
@@ -181,17 +185,16 @@ static enum action action_of(const struct rule *rule, const struct type *column,
 		return PUT_STRING;
 	if (rule->put)
 		return CALL_PUT;
+	if (type == VALUE_STRING && column->kind == TYPE_UUID)
+		return PUT_UUID;
 	return type == VALUE_UINT || (type == VALUE_BOOL &&
 				      (column->kind == TYPE_UINT || column->kind == TYPE_BOOL))
 		       ? PUT_UINT
 		       : APPLY_RULE;
 }
 
-static void choose_actions(const struct ingest *in, struct rule *rule, bool nested)
+static void choose_actions(struct rule *rule, const struct type *column, bool nested)
 {
-	const struct type *column =
-		rule->has_column ? type_base(in->columns[rule->column]->type) : NULL;
-
 	if (column && nested && column->kind == TYPE_ARRAY)
 		column = type_base(column->args[0]);
 	for (enum value_type type = 0; type < VALUE_TYPES; type++)
@@ -203,7 +206,7 @@ static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct e
 	const struct field *field = field_at(layout->shape, i);
 	const struct place *place = layout->places[i];
 	struct rule rule = {
-		.slot = place ? place->slot : i,
+		.value_at = (place ? place->slot : i) * sizeof(struct value),
 		.types = field->types ? field->types : IS_ANYTHING,
 		.items = field->items,
 		.put = field->put,
@@ -212,15 +215,18 @@ static int add_rule(struct ingest *in, struct layout *layout, size_t i, struct e
 		.empty_array_ok = in->dialect->strict && field->types & IS_OBJECT && !field->open,
 		.path = full_path(&in->arena, layout, place ? field->path : ""),
 	};
+	size_t column = 0;
 
 	if (!field->column && rule.types == IS_ANYTHING && !rule.items)
 		return 0;
-	if (field->column && ingest_add_column(in, field->column, &rule.column, err) < 0)
+	if (field->column && ingest_add_column(in, field->column, &column, err) < 0)
 		return -1;
+	rule.vector_at = column * sizeof(struct vector);
 	if (field->fallback &&
 	    !(rule.fallback = read_constant(&in->arena, str_from(field->fallback), err)))
 		return -1;
-	choose_actions(in, &rule, layout->shape->nested);
+	choose_actions(&rule, field->column ? type_base(in->columns[column]->type) : NULL,
+		       layout->shape->nested);
 	for (unsigned list = 0; list <= MAX_VARIANTS; list++) {
 		struct rule *slot;
 

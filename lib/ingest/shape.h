@@ -92,10 +92,10 @@ struct place {
 };
 
 /* What a rule does with a value of some type.  All but the first are shortcuts of it. */
-enum action { APPLY_RULE, PASS, PUT_STRING, PUT_UINT, PUT_DEFAULT, CALL_PUT };
+enum action { APPLY_RULE, PASS, PUT_STRING, PUT_UINT, PUT_UUID, PUT_ITEMS, PUT_DEFAULT, CALL_PUT };
 
 struct rule {
-	size_t slot, column;
+	size_t value_at, vector_at; /* in bytes, from the first of the record and of the block */
 	unsigned types, items;
 	uint8_t actions[VALUE_TYPES];
 	put_fn *put;

@@ -17,7 +17,7 @@ ALWAYS_INLINE void add_short(struct ingest *in, struct str s)
 {
 	char *to;
 
-	if (s.len <= VECTOR_SHORT && (uintptr_t)s.p - in->roomy < in->roomy_len &&
+	if (s.len <= VECTOR_SHORT && is_roomy(in, s.p) &&
 	    (to = buf_reserve(&in->text, VECTOR_SHORT))) {
 		in->text.len += s.len;
 		memcpy(to, s.p, VECTOR_SHORT);
@@ -134,6 +134,13 @@ ALWAYS_INLINE void add_sign(struct ingest *in, char sign)
 
 static void add_array(struct ingest *in, struct value *v);
 
+static void add_object(struct ingest *in, struct value *v)
+{
+	bool keeps_order = is_python(in) && first_distinct(in, v);
+
+	text_add_object(in, keeps_order ? pairs_of(in, v, 0) : pairs_sorted(in, v));
+}
+
 ALWAYS_INLINE void add_json(struct ingest *in, struct value *v)
 {
 	if (v->type == VALUE_STRING)
@@ -143,7 +150,7 @@ ALWAYS_INLINE void add_json(struct ingest *in, struct value *v)
 	else if (value_is(v, IS_NUMBER))
 		add_number(in, v);
 	else if (v->type == VALUE_OBJECT)
-		text_add_object(in, is_python(in) ? pairs_in_order(in, v) : pairs_sorted(in, v));
+		add_object(in, v);
 	else
 		add_array(in, v);
 }
@@ -159,12 +166,31 @@ static void add_array(struct ingest *in, struct value *v)
 	buf_addc(&in->text, ']');
 }
 
+/* A member's key, colon and value as they stand in the message, if Rust would write just that. */
+ALWAYS_INLINE struct str as_sent(const struct ingest *in, const struct pair *member)
+{
+	const struct value *v = member->value;
+	size_t quotes = v->type == VALUE_STRING;
+
+	if (is_python(in) || !value_is(v, IS_NULL | IS_BOOL | IS_UINT | IS_STRING) ||
+	    !is_roomy(in, member->key.p) ||
+	    (uintptr_t)v->text.p - (uintptr_t)member->key.p != member->key.len + 2 + quotes)
+		return (struct str){ 0 };
+	return (struct str){ member->key.p - 1, member->key.len + 3 + v->text.len + 2 * quotes };
+}
+
 void text_add_object(struct ingest *in, struct pairs members)
 {
 	buf_addc(&in->text, '{');
 	for (size_t i = 0; i < members.count; i++) {
+		struct str sent = as_sent(in, &members.items[i]);
+
 		if (i)
 			add_sign(in, ',');
+		if (sent.p) {
+			add_short(in, sent);
+			continue;
+		}
 		add_string(in, members.items[i].key);
 		add_sign(in, ':');
 		add_json(in, members.items[i].value);

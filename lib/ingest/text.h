@@ -27,6 +27,17 @@ static inline struct str value_capitalized(const struct value *boolean)
 	return boolean->digits ? STR("True") : STR("False");
 }
 
+/* As mempcpy(), into a string from vector_start_string(). */
+ALWAYS_INLINE char *copy_name(const struct ingest *in, char *to, struct str name)
+{
+	if (!__builtin_constant_p(name.len) && likely(name.len <= VECTOR_SLACK) &&
+	    likely(is_roomy(in, name.p)))
+		memcpy(to, name.p, VECTOR_SLACK);
+	else
+		word_copy(to, name);
+	return to + name.len;
+}
+
 /* Add "CONTEXT.KEY" to one array column, and the value's text to the next in in->out. */
 ALWAYS_INLINE void put_context(struct ingest *in, struct vector *keys, struct str context,
 			       struct str key, struct value *v)
@@ -37,9 +48,9 @@ ALWAYS_INLINE void put_context(struct ingest *in, struct vector *keys, struct st
 		return;
 	to = vector_start_string(keys[0].items, context.len + 1 + key.len);
 	if (to) {
-		word_copy(to, context);
-		to[context.len] = '.';
-		word_copy(to + context.len + 1, key);
+		to = copy_name(in, to, context);
+		*to = '.';
+		copy_name(in, to + 1, key);
 	}
 	put_string(in, keys[1].items,
 		   v->type == VALUE_BOOL ? value_capitalized(v) : value_text(in, v));

@@ -291,37 +291,35 @@ static bool has_column(struct str context, struct str key)
 static void put_one_context(struct ingest *in, struct str name, struct value *object,
 			    struct value *thread)
 {
-	struct pairs members = pairs_in_order(in, object);
-	uint32_t kept = 0;
-
 	if (!thread->type || !str_is(name, "trace"))
 		thread = NULL;
 	else
 		*thread = (struct value){ thread->type == VALUE_NULL ? STR("None")
 								     : value_text(in, thread),
 					  .type = VALUE_STRING };
-	for (size_t i = 0; i < members.count; i++) {
-		if (thread && str_is(members.items[i].key, "thread_id")) {
-			members.items[i].value = thread;
+	EACH_MEMBER (member, in, object) {
+		struct str key = value_key(member);
+		bool is_thread = thread && str_is(key, "thread_id");
+
+		if (!has_column(name, key))
+			put_context_member(in, name, key, is_thread ? thread : member);
+		if (is_thread)
 			thread = NULL;
-		}
-		if (!has_column(name, members.items[i].key))
-			members.items[kept++] = members.items[i];
 	}
-	members.count = kept;
-	if (thread) /* in the room that "data" left */
-		pairs_add(&members, STR("thread_id"), thread);
-	put_event_context(in, name, members);
+	if (thread)
+		put_context_member(in, name, STR("thread_id"), thread);
 }
 
 static void put_contexts(struct ingest *in, struct value *m)
 {
-	struct pairs contexts = pairs_in_order(in, &m[CONTEXTS]);
+	bool has_geo = false;
 
-	for (size_t i = 0; i < contexts.count; i++)
-		put_one_context(in, contexts.items[i].key, contexts.items[i].value, &m[THREAD_ID]);
-	if (!pairs_get(contexts, "geo"))
-		put_event_context(in, STR("geo"), pairs_in_order(in, &m[GEO]));
+	EACH_MEMBER (context, in, &m[CONTEXTS]) {
+		put_one_context(in, value_key(context), context, &m[THREAD_ID]);
+		has_geo |= str_is(value_key(context), "geo");
+	}
+	if (!has_geo)
+		put_event_context(in, STR("geo"), &m[GEO]);
 }
 
 static bool is_transaction(struct ingest *in, struct value *m)
