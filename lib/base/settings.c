@@ -52,17 +52,6 @@ int setting_bool(const char *name, bool *value, struct error *err)
 	return 0;
 }
 
-static bool is_name(struct str name)
-{
-	for (size_t i = 0; i < name.len; i++) {
-		int c = ascii_lower(name.p[i]);
-
-		if (c != '_' && !(c >= 'a' && c <= 'z') && !(i && ascii_is_digit(c)))
-			return false;
-	}
-	return name.len > 0;
-}
-
 /* Strip the quotes around a value, and a comment after it.  Nothing inside quotes is special. */
 static bool unquote(struct str *value)
 {
@@ -96,7 +85,7 @@ static int load_line(struct str line, struct error *err)
 	if (str_starts(line, "export "))
 		line = str_after(line, strlen("export "));
 	if (!memchr(line.p, '=', line.len) || !str_split(&line, '=', &name) ||
-	    !is_name(str_trim(name)))
+	    !str_is_name(str_trim(name)))
 		return error_set(err, ST_USAGE, "expected KEY=value");
 	if (!unquote(&line))
 		return error_set(err, ST_USAGE, "the value's quotes do not enclose all of it");

@@ -66,14 +66,8 @@ void sql_add_identifier(struct buf *out, const char *name)
 
 static bool is_plain(struct str name)
 {
-	if (!name.len || ascii_is_digit(name.p[0]))
+	if (!str_is_name(name))
 		return false;
-	for (size_t i = 0; i < name.len; i++) {
-		int c = ascii_lower(name.p[i]);
-
-		if (c != '_' && (c < 'a' || c > 'z') && !ascii_is_digit(c))
-			return false;
-	}
 	for (size_t i = 0; i < ARRAY_SIZE(reserved); i++)
 		if (reserved[i][0] == ascii_lower(name.p[0]) && str_is_nocase(name, reserved[i]))
 			return false;

@@ -46,3 +46,11 @@ bool str_split(struct str *rest, char sep, struct str *part)
 	*rest = str_after(*rest, part->len + (at != NULL));
 	return true;
 }
+
+bool str_is_name(struct str s)
+{
+	for (size_t i = 0; i < s.len; i++)
+		if (!ascii_is_word(s.p[i]))
+			return false;
+	return s.len && !ascii_is_digit(*s.p);
+}

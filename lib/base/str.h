@@ -72,6 +72,17 @@ static inline int ascii_lower(int c)
 	return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
 }
 
+static inline bool ascii_is_letter(int c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+/* Whether it may stand in a plain name. */
+static inline bool ascii_is_word(int c)
+{
+	return ascii_is_letter(c) || ascii_is_digit(c) || c == '_';
+}
+
 /* The value of a hexadecimal digit, or -1. */
 static inline int ascii_hex(int c)
 {
@@ -86,6 +97,9 @@ int str_cmp(struct str a, struct str b);
 
 /* Equality that ignores the case of ASCII letters. */
 bool str_is_nocase(struct str a, const char *b);
+
+/* Whether it is letters, digits and underscores, and starts with no digit. */
+bool str_is_name(struct str s);
 
 /* Without leading and trailing ASCII white space. */
 struct str str_trim(struct str s);
