@@ -1,4 +1,4 @@
-AC_INIT([Snuba in C], [0.1.0], [], [snuba])
+AC_INIT([Snuba in C], [0.2.0], [], [snuba])
 AC_CONFIG_SRCDIR([lib/base/arena.c])
 AC_CONFIG_AUX_DIR([.aux])
 AC_CONFIG_HEADERS([config.h])
