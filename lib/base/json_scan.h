@@ -105,6 +105,34 @@ ALWAYS_INLINE const char *json_scan_string(struct json *j, const char *p, struct
 	return p;
 }
 
+/*
+ * Read in one step two short strings of plain ASCII with just this byte between them, as in
+ * "a":"b".  If anything else is at p, return NULL, which is no fault.
+ */
+ALWAYS_INLINE const char *json_scan_two_strings(const struct json *j, const char *p, char between,
+						struct str *a, struct str *b)
+{
+	size_t at = (size_t)(p - j->window), first, last;
+	uint64_t marks, later;
+
+	if (unlikely(at >= j->window_len))
+		return NULL;
+	marks = word_load((const char *)j->marks + at / 8) >> at % 8 & ~UINT64_C(1);
+	later = marks & (marks - 1);
+	later &=
+		later - 1; /* past the first string's closing quote, and the second's opening one */
+	if (!later)
+		return NULL;
+	first = (unsigned)__builtin_ctzll(marks);
+	last = (unsigned)__builtin_ctzll(later);
+	if (last >= (size_t)(j->end - p) || p[first + 1] != between || p[first + 2] != '"' ||
+	    *p != '"' || p[first] != '"' || p[last] != '"')
+		return NULL;
+	*a = (struct str){ p + 1, first - 1 };
+	*b = (struct str){ p + first + 3, last - first - 3 };
+	return p + last + 1;
+}
+
 /* Pass the digits at p, if any, and append them to *sum, which may wrap. */
 ALWAYS_INLINE const char *json_scan_digits(const struct json *j, const char *p, uint64_t *sum)
 {

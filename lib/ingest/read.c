@@ -115,6 +115,50 @@ static const char *end_container(struct value *v, const char *p)
 	return p;
 }
 
+ALWAYS_INLINE void set_plain_string(struct value *v, struct str text)
+{
+	v->text.p = text.p;
+	v->text.len = text.len;
+	v->quote = text.p - 1;
+	v->type = VALUE_STRING;
+}
+
+/* Two shortcuts, for what contexts, tags and headers are made of.  For all else they return NULL.
+ */
+
+/* "KEY":"VALUE" */
+ALWAYS_INLINE const char *read_text_member(struct reader *r, const char *p, struct value *v)
+{
+	struct str text;
+
+	p = json_scan_two_strings(&r->json, p, ':', &v[1].text, &text);
+	if (p)
+		set_plain_string(v, text);
+	return p;
+}
+
+/* ["KEY","VALUE"] */
+ALWAYS_INLINE const char *read_text_pair(struct reader *r, const char *p, struct value *v)
+{
+	struct json *j = &r->json;
+	struct str key, text;
+	struct value *two;
+	const char *after;
+
+	if (p >= j->end || *p != '[' || j->depth >= j->max_depth ||
+	    !(after = json_scan_two_strings(j, p + 1, ',', &key, &text)) || after == j->end ||
+	    *after != ']' || !(two = take(r, p, 2)))
+		return NULL;
+	set_plain_string(&two[0], key);
+	set_plain_string(&two[1], text);
+	two[0].next = &two[1];
+	two[1].next = NULL;
+	start_container(v, p, true);
+	v->first = two;
+	v->count = 2;
+	return end_container(v, after + 1);
+}
+
 /* Read all that is in a container.  A member is followed by a value whose text is its key. */
 ALWAYS_INLINE const char *read_all(struct reader *r, const char *p, char closer, unsigned levels,
 				   struct value *v)
@@ -124,6 +168,7 @@ ALWAYS_INLINE const char *read_all(struct reader *r, const char *p, char closer,
 
 	for (bool more = json_enter(j, &p, closer); more; more = json_more(j, &p, closer)) {
 		struct value *item = take(r, p, 1 + (closer == '}'));
+		const char *after;
 
 		if (unlikely(!item))
 			return j->end;
@@ -131,6 +176,14 @@ ALWAYS_INLINE const char *read_all(struct reader *r, const char *p, char closer,
 		*link = item;
 		link = &item->next;
 		v->count++;
+		if (closer == '}')
+			after = read_text_member(r, p, item);
+		else
+			after = levels ? read_text_pair(r, p, item) : NULL;
+		if (after) {
+			p = after;
+			continue;
+		}
 		if (closer == '}')
 			p = json_scan_key(j, p, &item[1].text);
 		p = read_value(r, p, NULL, NULL, levels, item);

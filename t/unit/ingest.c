@@ -187,6 +187,89 @@ static void numbers_are_read_and_respelled_exactly(void **state)
 	reader_release(&in.reader);
 }
 
+/* To the first text as it is, and to the second with a space. */
+static void add_token(struct buf texts[2], const char *token)
+{
+	buf_adds(&texts[0], token);
+	buf_printf(&texts[1], "%s ", token);
+}
+
+static void add_random_value(struct buf texts[2], int levels, uint64_t *seed)
+{
+	static const char *const scalars[] = { "\"\"",
+					       "\"a\"",
+					       "\"b\"",
+					       "\",\"",
+					       "\":\"",
+					       "\"\\\"\"",
+					       "\"\xc3\xa9\"",
+					       "\"0123456789012345678901234\"",
+					       "\"0123456789012345678901234567\"",
+					       "7",
+					       "null",
+					       "1.50" };
+	size_t strings = ARRAY_SIZE(scalars) - 3, count = dice(seed) % 3 ? 2 : dice(seed) % 30;
+	bool is_object = dice(seed) % 2;
+
+	if (!levels || dice(seed) % 5 == 0) {
+		add_token(texts, scalars[dice(seed) % ARRAY_SIZE(scalars)]);
+		return;
+	}
+	add_token(texts, is_object ? "{" : "[");
+	while (count--) {
+		if (is_object) {
+			add_token(texts, scalars[dice(seed) % strings]);
+			add_token(texts, ":");
+		}
+		add_random_value(texts, levels - 1, seed);
+		add_token(texts, count ? "," : "");
+	}
+	add_token(texts, is_object ? "}" : "]");
+}
+
+static struct str respell(struct str json, const struct dialect *dialect)
+{
+	struct message message = { json };
+	struct ingest in = { &message, (uintptr_t)json.p,
+			     json.len > VECTOR_SHORT ? json.len - VECTOR_SHORT : 0,
+			     .dialect = dialect };
+	struct value *v = read_constant(&in.reader.arena, json, &err);
+	struct str text;
+
+	assert_non_null(v);
+	text = arena_str(&arena, value_text(&in, v));
+	buf_release(&in.text);
+	reader_release(&in.reader);
+	return text;
+}
+
+/* The shortcuts of the reader and of the writer are all for JSON with no white space. */
+static void white_space_changes_no_value(void **state)
+{
+	struct buf texts[2] = { 0 };
+	uint64_t seed = 3;
+
+	(void)state;
+	for (int i = 0; i < 1000; i++) {
+		const struct dialect *dialect = i % 2 ? &rust_dialect : &python_dialect;
+
+		texts[0].len = texts[1].len = 0;
+		add_random_value(texts, 3, &seed);
+		assert_str(respell(buf_str(&texts[0]), dialect),
+			   respell(buf_str(&texts[1]), dialect).p);
+	}
+	buf_release(&texts[0]);
+	buf_release(&texts[1]);
+}
+
+static void a_repeated_key_has_its_first_place_and_its_last_value(void **state)
+{
+	(void)state;
+	assert_str(respell(STR("{\"b\":1,\"a\":[2],\"b\":{\"\":3,\"\":4},\"c\":5,\"\\u0061\":6}"),
+			   &python_dialect),
+		   "{\"b\": {\"\": 4}, \"a\": 6, \"c\": 5}");
+}
+
 static void the_quick_way_to_a_time_agrees_with_the_general_one(void **state)
 {
 	static const char *const endings[] = { "Z", ".123456Z", "+00", ".000001+00" };
@@ -354,6 +437,8 @@ int main(void)
 		cmocka_unit_test(any_change_to_a_line_of_a_log_keeps_the_laws),
 		cmocka_unit_test(the_result_names_the_place_the_key_and_the_receipt),
 		cmocka_unit_test(numbers_are_read_and_respelled_exactly),
+		cmocka_unit_test(white_space_changes_no_value),
+		cmocka_unit_test(a_repeated_key_has_its_first_place_and_its_last_value),
 		cmocka_unit_test(the_quick_way_to_a_time_agrees_with_the_general_one),
 		cmocka_unit_test(both_ways_to_read_hexadecimal_agree_on_every_byte),
 		cmocka_unit_test(an_ipv4_address_is_read_as_by_the_c_library),
