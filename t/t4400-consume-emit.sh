@@ -63,6 +63,13 @@ test_expect_success '--rejects keeps them whole, binary ones too, and they repla
 	test_prints 7 jq .quantity out
 '
 
+test_expect_success 'neither a full disk nor an earlier crash spoils a line of the rejects' '
+	seq 100 >numbers && printf "{\"cut" >torn &&
+	(trap "" XFSZ && ulimit -f 4 && test_expect_code 3 rows --rejects torn numbers 2>err) &&
+	test_expect_code 1 rows --rejects torn numbers 2>err &&
+	tail -n +2 torn | jq -r .payload | test_cmp numbers -
+'
+
 test_expect_success 'the rejects cannot go to the file that is being read' '
 	test_expect_code 2 rows --envelope --rejects rejects rejects 2>err &&
 	test_has "both read and written" err

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -14,6 +16,7 @@ struct writer {
 
 	/* A file, or -1. */
 	int fd;
+	bool regular; /* and opened by its name */
 	struct buf lines;
 
 	/* A topic. */
@@ -35,21 +38,40 @@ static struct writer *new_writer(const char *name, struct error *err)
 	return writer;
 }
 
+/* A line that a crash has cut short must not spoil the next one. */
+static int end_last_line(const struct writer *writer, struct error *err)
+{
+	int fd = open(writer->name, O_RDONLY | O_CLOEXEC), result = 0;
+	char last = '\n';
+
+	if (fd < 0)
+		return 0;
+	flock(fd, LOCK_EX);
+	if (lseek(fd, -1, SEEK_END) >= 0 && read(fd, &last, 1) == 1 && last != '\n')
+		result = io_write(writer->fd, writer->name, STR("\n"), err);
+	close(fd);
+	return result;
+}
+
 struct writer *writer_open_file(const char *path, struct error *err)
 {
 	bool standard = !strcmp(path, "-");
 	struct writer *writer = new_writer(standard ? "standard output" : path, err);
+	struct stat st;
 
 	if (!writer)
 		return NULL;
 	writer->fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
 			      : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	if (writer->fd < 0) {
+	if (writer->fd < 0 || fstat(writer->fd, &st) < 0) {
 		error_errno(err, "cannot write %s", writer->name);
-		writer_close(writer);
-		return NULL;
+	} else {
+		writer->regular = !standard && S_ISREG(st.st_mode);
+		if (!writer->regular || end_last_line(writer, err) == 0)
+			return writer;
 	}
-	return writer;
+	writer_close(writer);
+	return NULL;
 }
 
 struct writer *writer_open_topic(struct kafka *kafka, const char *topic, struct error *err)
@@ -124,11 +146,29 @@ void writer_put(struct writer *writer, const struct message *message)
 		count(writer, -1, code);
 }
 
+/* All of the lines or none.  The lock keeps another writer's from being cut off with ours. */
+static int append_whole(const struct writer *writer, struct str lines, struct error *err)
+{
+	off_t size;
+	int result;
+
+	flock(writer->fd, LOCK_EX);
+	size = lseek(writer->fd, 0, SEEK_END);
+	result = io_write(writer->fd, writer->name, lines, err);
+	if (result < 0 && ftruncate(writer->fd, size) < 0)
+		error_hint(err, "Its last line may be cut short.");
+	flock(writer->fd, LOCK_UN);
+	return result;
+}
+
 int writer_append(struct writer *writer, struct str lines, struct error *err)
 {
-	if (io_write(writer->fd, writer->name, lines, err) < 0)
+	if (!lines.len)
+		return 0;
+	if ((writer->regular ? append_whole(writer, lines, err)
+			     : io_write(writer->fd, writer->name, lines, err)) < 0)
 		return -1;
-	if (lines.len && fdatasync(writer->fd) < 0 && errno != EINVAL)
+	if (fdatasync(writer->fd) < 0 && errno != EINVAL)
 		return error_errno(err, "cannot write %s", writer->name);
 	return 0;
 }
