@@ -38,6 +38,7 @@ struct evaluation {
 	struct buf holding;
 
 	void *owner; /* the caller's */
+	int64_t foreseen_ms; /* the pool's: when it had the flags of its project read */
 	STAILQ_ENTRY(evaluation) link;
 };
 

@@ -3,16 +3,21 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/time.h"
 #include "base/wait.h"
+#include "state/flags.h"
 
 /* An evaluation that has grown beyond this gives its memory back. */
 enum { KEPT_BYTES = 128 << 10 };
 
+/* Projects: about as many as can run while their flags stay in the cache. */
+enum { LOOK_AHEAD = 96 };
+
 struct pool {
 	const struct runner *runner;
 	struct evaluation all[POOL_SIZE];
-	struct evaluations spare;
-	size_t out;
+	struct evaluations spare, submitted;
+	size_t out, nsubmitted;
 	atomic_bool cancel;
 
 	pthread_mutex_t lock; /* guards what follows */
@@ -30,20 +35,65 @@ static bool is_worth_collecting(const struct pool *pool)
 	return pool->ndone && (!pool->unfinished || pool->ndone >= POOL_SIZE / 2);
 }
 
+static bool has_project(struct ids projects, uint64_t project)
+{
+	for (size_t i = 0; i < projects.len; i++)
+		if (projects.items[i] == project)
+			return true;
+	return false;
+}
+
+/* The projects of this evaluation and those behind it, unless their flags were read just now. */
+static struct ids look_ahead(struct evaluation *first, uint64_t room[LOOK_AHEAD])
+{
+	const char *name = first->plan ? first->plan->replacements : NULL;
+	struct ids projects = { room };
+	int64_t now_ms = monotonic_ms();
+
+	if (!name || now_ms - first->foreseen_ms < FLAGS_CACHE_MS)
+		return projects;
+	for (struct evaluation *e = first; e && projects.len < LOOK_AHEAD;
+	     e = STAILQ_NEXT(e, link)) {
+		if (!e->plan || !e->plan->replacements || strcmp(e->plan->replacements, name) != 0)
+			continue;
+		e->foreseen_ms = now_ms;
+		if (e->sub.has_project && !has_project(projects, e->sub.project))
+			room[projects.len++] = e->sub.project;
+	}
+	return projects;
+}
+
+/* Fill the cache of flags in one round trip.  A failure shows again in each evaluation. */
+static void read_flags(const struct pool *pool, struct evaluation *e, struct ids projects)
+{
+	struct replaced unused;
+	struct error ignored = ERROR_INIT;
+
+	flags_for_query(pool->runner->state, e->plan->replacements, projects, &e->arena, &unused,
+			&ignored);
+}
+
 static void *work(void *arg)
 {
 	struct pool *pool = arg;
 
+	/* ClickHouse sends a reply in many pieces.  This keeps us from interrupting it for each. */
+	pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 });
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing) {
 		struct evaluation *e = STAILQ_FIRST(&pool->queue);
+		uint64_t room[LOOK_AHEAD];
+		struct ids projects;
 
 		if (!e) {
 			pthread_cond_wait(&pool->work, &pool->lock);
 			continue;
 		}
+		projects = look_ahead(e, room);
 		STAILQ_REMOVE_HEAD(&pool->queue, link);
 		pthread_mutex_unlock(&pool->lock);
+		if (projects.len > 1 && !pool->cancel)
+			read_flags(pool, e, projects);
 		evaluation_run(e, pool->runner, &pool->cancel);
 		pthread_mutex_lock(&pool->lock);
 		STAILQ_INSERT_TAIL(&pool->done, e, link);
@@ -66,6 +116,7 @@ struct pool *pool_open(const struct runner *runner, int threads, struct error *e
 	}
 	pool->runner = runner;
 	STAILQ_INIT(&pool->spare);
+	STAILQ_INIT(&pool->submitted);
 	STAILQ_INIT(&pool->queue);
 	STAILQ_INIT(&pool->done);
 	for (size_t i = 0; i < POOL_SIZE; i++)
@@ -116,11 +167,19 @@ struct evaluation *pool_take(struct pool *pool)
 
 void pool_submit(struct pool *pool, struct evaluation *e)
 {
-	pthread_mutex_lock(&pool->lock);
-	STAILQ_INSERT_TAIL(&pool->queue, e, link);
-	pool->unfinished++;
-	pthread_mutex_unlock(&pool->lock);
-	pthread_cond_signal(&pool->work);
+	e->foreseen_ms = 0;
+	STAILQ_INSERT_TAIL(&pool->submitted, e, link);
+	pool->nsubmitted++;
+}
+
+/* With the lock held. */
+static void start_submitted(struct pool *pool)
+{
+	for (size_t i = 0; i < pool->nsubmitted && i < (size_t)pool->nthreads; i++)
+		pthread_cond_signal(&pool->work);
+	STAILQ_CONCAT(&pool->queue, &pool->submitted);
+	pool->unfinished += pool->nsubmitted;
+	pool->nsubmitted = 0;
 }
 
 static void hand_over(struct pool *pool, struct evaluations *done)
@@ -133,6 +192,7 @@ static void hand_over(struct pool *pool, struct evaluations *done)
 void pool_collect(struct pool *pool, int timeout_ms, struct evaluations *done)
 {
 	pthread_mutex_lock(&pool->lock);
+	start_submitted(pool);
 	if (timeout_ms && !is_worth_collecting(pool))
 		wait_for(&pool->finished, &pool->lock, timeout_ms);
 	hand_over(pool, done);
@@ -151,6 +211,7 @@ void pool_cancel(struct pool *pool, struct evaluations *done)
 {
 	pool->cancel = true;
 	pthread_mutex_lock(&pool->lock);
+	start_submitted(pool);
 	while (pool->unfinished)
 		pthread_cond_wait(&pool->finished, &pool->lock);
 	hand_over(pool, done);

@@ -17,7 +17,7 @@ void pool_close(struct pool *pool);
 /* An evaluation to plan and submit, or NULL if all are out. */
 struct evaluation *pool_take(struct pool *pool);
 
-/* One whose planning failed comes back too, with that verdict. */
+/* It starts at the next pool_collect().  One whose planning failed comes back with that verdict. */
 void pool_submit(struct pool *pool, struct evaluation *e);
 
 /*
