@@ -23,8 +23,7 @@ struct search {
 
 static bool is_word_byte(char c)
 {
-	return ascii_is_digit(c) || c == '_' || c == '.' || c == '@' || c & 0x80 ||
-	       (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
+	return ascii_is_word(c) || c == '.' || c == '@';
 }
 
 static struct str word_before(struct str text, size_t end)

@@ -4,9 +4,11 @@ The argument is the conditions that select the seeded events, or --tables for th
 """
 
 import contextlib
+import json
 import os
 import pty
 import select
+import subprocess
 import sys
 import termios
 import time
@@ -52,6 +54,11 @@ t.type("\\csv\n")
 if sys.argv[1] == "--tables":
     t.type("MATCH (ngi\t) SELECT max(body_b\t);\n")
     t.expect("1500")
+    row = json.dumps({"size": 777, "siz\x9b2J": 1, "sizé": 2})  # the others would need quotes
+    subprocess.run(["snuba-consume", "--table", "sizes"], input=row, text=True, check=True)
+    t.type("MATCH (sizes) SELECT si\t;\n")
+    t.expect("777")
+    t.type("DROP TABLE sizes;\n")
     t.leave("\x04")
     sys.exit()
 
