@@ -35,13 +35,13 @@ const header = h("header", { class: "top" },
 
 let visit = new AbortController();
 
-/** @param {string} [trouble] */
+/** @param {Error} [trouble] */
 function showLogin(trouble) {
 	const token = h("input",
 		{ type: "password", name: "token", required: true, autocomplete: "off" });
 	const submit = (/** @type {Event} */ event) => {
 		event.preventDefault();
-		logIn(token.value.trim()).then(route, () => showLogin("that is not this server's token"));
+		logIn(token.value.trim(), "that is not this server's token").then(route, showLogin);
 	};
 	document.title = "Log in · Snuba";
 	fill(document.body, h("main", {}, h("form", { class: "card login", submit },
@@ -57,8 +57,8 @@ function showLogin(trouble) {
 /** Trade a link's pass for a session, and keep it out of the history. @param {string} pass */
 function followLink(pass) {
 	history.replaceState(null, "", location.pathname);
-	return logIn(pass).then(route, () =>
-		isLoggedIn() ? route() : showLogin("this link has expired, or is for another server"));
+	return logIn(pass, "this link has expired, or is for another server")
+		.then(route, error => isLoggedIn() ? route() : showLogin(error));
 }
 
 /** @returns {Promise<void>} */

@@ -30,6 +30,12 @@ const colorOf = series => themed(`series-${series.color % COLORS}`);
 /** @param {number} color */
 export const swatch = color => h("span", { class: `swatch series-${color % COLORS}` });
 
+/** @param {Series[]} all */
+export const legend = all => h("p", { class: "legend" }, all.map(series =>
+	h("span", { class: "named" },
+		series.earlier ? h("span", { class: "swatch earlier" }) : swatch(series.color),
+		series.label)));
+
 /** Free the charts that have left the page. */
 export function sweepCharts() {
 	for (const chart of Object.values(Chart?.instances ?? {}))

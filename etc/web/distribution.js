@@ -1,6 +1,6 @@
 // Explore's view of how one column's values are spread.
 
-import { barChart } from "./charts.js";
+import { barChart, legend } from "./charts.js";
 import { button, card, disclosure, empty, h, table } from "./dom.js";
 import { amount, change, compact } from "./format.js";
 import * as snql from "./snql.js";
@@ -85,5 +85,6 @@ export async function distributionView(study, narrow) {
 			...bars.map(bar => amount(bar.values[i]))]))];
 	const title = `Distribution of ${column}`;
 	return { request, content: [card(title, figureList(figures, earlierFigures?.[0]),
-		barChart(title, bins, bars, pick), disclosure("Bins", listing))] };
+		barChart(title, bins, bars, pick), bars.length > 1 && legend(bars),
+		disclosure("Bins", listing))] };
 }

@@ -3,9 +3,9 @@
 import { choice, editableList, intervalField, rangeFields, suggestions, textInput }
 	from "./controls.js";
 import { distributionView } from "./distribution.js";
-import { button, empty, failure, field, fill, h } from "./dom.js";
+import { button, empty, field, fill, h } from "./dom.js";
 import { seriesView, tableView } from "./groups.js";
-import { exportButton, Output, provenance, summary } from "./results.js";
+import { exportButton, Output, provenance, queryFailure, summary } from "./results.js";
 import { samplesView } from "./samples.js";
 import { call } from "./server.js";
 import { AGGREGATES, OPERATORS } from "./snql.js";
@@ -114,7 +114,7 @@ function noRows(study, narrow) {
 	};
 	if (study.table.time)
 		section.append(button("Look at all times", () =>
-			search().catch(error => section.replaceWith(unplacedFailure(error)))));
+			search().catch(error => section.replaceWith(formFailure(error)))));
 	return section;
 }
 
@@ -136,9 +136,8 @@ async function answer(state, table, narrow, signal) {
 	];
 }
 
-/** Its place is in text that the user has not written. @param {unknown} error */
-const unplacedFailure = error =>
-	failure(error instanceof Error ? error.message.replace(/^line \d+, column \d+: /, "") : error);
+/** @param {unknown} error */
+const formFailure = error => queryFailure(error, false);
 
 class Explorer {
 	state = readState();
@@ -224,7 +223,7 @@ class Explorer {
 				this.layOut();
 			}
 			return answer(state, /** @type {Table} */ (this.table), this.narrow, signal);
-		}, unplacedFailure);
+		}, formFailure);
 	}
 }
 

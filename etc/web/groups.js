@@ -1,6 +1,6 @@
 // Explore's views of aggregates: the table of groups, and the time series of the largest.
 
-import { COLORS, STEPS, swatch, timeChart } from "./charts.js";
+import { COLORS, legend, STEPS, swatch, timeChart } from "./charts.js";
 import { card, h, table } from "./dom.js";
 import { amount, change, counted, dateTime, duration, isNumeric, plain, unixTime }
 	from "./format.js";
@@ -154,9 +154,12 @@ export async function seriesView(study, narrow) {
 		})));
 		const title = `${labelOf(aggregate)} per ${duration(step)}`;
 		const note = before ? `Dashed lines are ${duration(study.shift)} earlier.` : "";
+		// The table names the lines, but lies right below the last chart only.
+		const named = by.length > 0 && i < study.aggregates.length - 1;
 		return card("",
 			h("div", { class: "summary" }, h("h2", {}, title), h("p", { class: "note" }, note)),
-			timeChart(title, times, lines, { isPartial, zoom }));
+			timeChart(title, times, lines, { isPartial, zoom }),
+			named && legend(lines.filter(line => !line.earlier)));
 	});
 	return { request, content: [...charts, groupTable(study, groups, narrow, true)] };
 }

@@ -23,6 +23,21 @@ export function cell(value, type) {
 		text.slice(0, 300));
 }
 
+/**
+ * A failure, with the line of the query where it lies and a caret.
+ * @param {unknown} error
+ * @param {boolean} typed whether the user wrote the query, and so can count its lines
+ */
+export function queryFailure(error, typed = true) {
+	const place = error instanceof Error && /^line (\d+), column (\d+): /.exec(error.message);
+	if (!place || typeof error.cause !== "string")
+		return failure(error);
+	const source = error.cause.split("\n")[Number(place[1]) - 1] ?? "";
+	const indent = [...source].slice(0, Number(place[2]) - 1).join("").replace(/[^\t]/gu, " ");
+	return failure(typed ? error : error.message.slice(place[0].length),
+		source && h("pre", {}, `${source}\n${indent}^`));
+}
+
 /** @param {string} word */
 function shellWord(word) {
 	if (/^[\w.,:@/-]+$/.test(word))

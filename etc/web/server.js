@@ -42,12 +42,26 @@ export function logOut() {
 	dispatchEvent(new Event("logout"));
 }
 
-/** @param {string} secret the token, or a link's pass */
-export async function logIn(secret) {
-	const headers = { Authorization: `Bearer ${secret}` };
-	const reply = await fetch("ui/login", { method: "POST", headers });
+function noAnswer() {
+	return Promise.reject(new Error("the server does not answer. Is snuba-api running?"));
+}
+
+/** @param {Response} reply */
+async function refusalIn(reply) {
+	const refusal = await reply.json().catch(() => null);
+	return new Error(refusal?.error?.message ?? `the server answered ${reply.status}`);
+}
+
+/**
+ * @param {string} secret the token, or a link's pass
+ * @param {string} wrong what to say if it is neither
+ */
+export async function logIn(secret, wrong) {
+	// Text that no header can hold is a wrong secret too, and no fault of the network's.
+	const headers = { Authorization: `Bearer ${secret.replace(/[^ -~]/g, "?")}` };
+	const reply = await fetch("ui/login", { method: "POST", headers }).catch(noAnswer);
 	if (!reply.ok)
-		throw new Error(reply.statusText);
+		throw reply.status === 401 ? new Error(wrong) : await refusalIn(reply);
 	localStorage.setItem(PASS, (await reply.json()).pass);
 }
 
@@ -60,15 +74,12 @@ export async function logIn(secret) {
 async function send(method, path, body, signal) {
 	const headers = { Authorization: `Bearer ${localStorage.getItem(PASS)}` };
 	const request = { method, headers, signal, body: JSON.stringify(body) };
-	const reply = await fetch(`ui/${path}`, request).catch(() => {
-		throw new Error("the server does not answer. Is snuba-api running?");
-	});
+	const reply = await fetch(`ui/${path}`, request).catch(noAnswer);
 	if (reply.status === 401)
 		logOut();
-	if (reply.ok)
-		return reply;
-	const refusal = await reply.json().catch(() => null);
-	throw new Error(refusal?.error?.message ?? `the server answered ${reply.status}`);
+	if (!reply.ok)
+		throw await refusalIn(reply);
+	return reply;
 }
 
 /** @type {(...args: Parameters<typeof send>) => Promise<any>} */
@@ -95,13 +106,16 @@ function parseExactly(text) {
 }
 
 /**
+ * The cause of its error is the query's text.
  * @param {Request} request
  * @param {AbortSignal} signal
  * @param {number} [limit] rows
  * @returns {Promise<Result>}
  */
 export async function runQuery(request, signal, limit) {
-	const reply = await send("POST", "query", { ...request, limit }, signal);
+	const reply = await send("POST", "query", { ...request, limit }, signal).catch(error => {
+		throw new Error(error.message, { cause: request.query });
+	});
 	const { meta, data, totals, profile } = parseExactly(await reply.text());
 	const columns = /** @type {Result["columns"]} */ (meta);
 	const cells = (/** @type {Record<string, Value>} */ row) => columns.map(c => row[c.name]);

@@ -1,10 +1,11 @@
 // The Query page: SnQL, SQL or MQL, typed directly.
 
-import { COLORS, swatch, timeChart } from "./charts.js";
+import { COLORS, legend, timeChart } from "./charts.js";
 import { choice, intervalField, rangeFields, textInput } from "./controls.js";
-import { card, empty, failure, field, h, table } from "./dom.js";
+import { card, empty, field, h, table } from "./dom.js";
 import { amount, counted, isNumeric, isTime, unixTime } from "./format.js";
-import { cell, cellText, exportButton, Output, provenance, summary } from "./results.js";
+import { cell, cellText, exportButton, Output, provenance, queryFailure, summary }
+	from "./results.js";
 import { runQuery } from "./server.js";
 import { splitList } from "./snql.js";
 import { linkTo, readState, remember } from "./state.js";
@@ -46,8 +47,7 @@ function chartOf({ columns, rows }) {
 	const lines = [...points].map(([label, line], color) => ({ label, color,
 		values: times.map(t => (line.get(t) ?? null) === null ? null : Number(line.get(t))) }));
 	const title = columns[numbers[0]].name;
-	return card(title, timeChart(title, times, lines), h("p", { class: "legend" },
-		lines.map(line => h("span", { class: "named" }, swatch(line.color), line.label))));
+	return card(title, timeChart(title, times, lines), legend(lines));
 }
 
 /** @param {Result} result */
@@ -87,19 +87,10 @@ async function answer(state, signal) {
 	];
 }
 
-/** A failure, with a caret at its place. @param {unknown} error @param {string} text */
-function failureIn(error, text) {
-	const [, line, column] = /line (\d+), column (\d+): /.exec(String(error))?.map(Number) ?? [];
-	const source = text.split("\n")[line - 1];
-	const indent = [...source ?? ""].slice(0, column - 1).join("").replace(/[^\t]/gu, " ");
-	return failure(error, source && h("pre", {}, `${source}\n${indent}^`));
-}
-
 /** @param {AbortSignal} leaving */
 export async function queryPage(leaving) {
 	const state = readState(), output = new Output(leaving);
-	const run = (asked = { ...state }) =>
-		output.load(signal => answer(asked, signal), error => failureIn(error, asked.text));
+	const run = (asked = { ...state }) => output.load(signal => answer(asked, signal), queryFailure);
 	const editor = h("textarea", {
 		name: "text", rows: "6", spellcheck: "false", autocapitalize: "off", "aria-label": "Query",
 		placeholder: "MATCH (events) SELECT count() BY platform",
@@ -115,7 +106,7 @@ export async function queryPage(leaving) {
 		rangeFields(state, "any time"),
 		field("Projects", textInput(state, "project", { placeholder: "1, 2" })),
 		field("Organizations", textInput(state, "org")),
-		intervalField(state, "none"),
+		intervalField(state, "default"),
 		h("button", { class: "primary", title: "Ctrl+Enter" }, "Run"));
 	run();
 	return [h("div", { class: "page" },

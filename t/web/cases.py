@@ -178,6 +178,7 @@ class Explore(Case):
         self.assertShows("No numbers")
         b.open("explore", table="events", by="platfrom")
         self.assertShows('Did you mean "platform"', ".failure")
+        self.assertEqual(b.texts(".failure pre"), ["BY platfrom\n   ^"])
         b.open("explore", table="events", since="yesterdayish")
         self.assertShows('not "yesterdayish"', ".failure")
         b.open("explore", table="evnts")
