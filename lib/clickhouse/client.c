@@ -45,16 +45,17 @@ static const struct ch_setting exactly_once[] = {
 
 static void add_escaped(struct buf *url, const char *text)
 {
-	static const char safe[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~";
-
 	while (*text) {
-		size_t len = strspn(text, safe);
+		size_t len = 0;
 
+		while (ascii_is_word(text[len]) || text[len] == '-' || text[len] == '.')
+			len++;
 		buf_add(url, text, len);
 		text += len;
-		if (*text)
-			buf_printf(url, "%%%02X", (unsigned char)*text++);
+		if (*text) {
+			buf_addc(url, '%');
+			buf_add_hex(url, text++, 1);
+		}
 	}
 }
 

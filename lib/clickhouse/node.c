@@ -13,7 +13,7 @@ enum {
 	POLL_MS = 100,
 	CONNECT_TIMEOUT_MS = 5000,
 	KEEPALIVE_SECONDS = 15, /* TCP's probes, which find a server that has vanished */
-	RECEIVE_BYTES = 128 << 10,
+	RECEIVE_BYTES = 64 << 10,
 
 	/* An error after a 200 ends the body, in at most 16 KiB.  So this much is held back. */
 	TAIL_BYTES = 20 << 10,
@@ -97,7 +97,7 @@ static size_t receive(char *data, size_t size, size_t count, void *arg)
 {
 	struct ch_connection *c = arg;
 
-	if (c->held.len > 4 * TAIL_BYTES) {
+	if (c->held.len > 2 * TAIL_BYTES) {
 		if (http_status(c) != 200)
 			return size * count; /* an error's start says enough */
 		if (deliver(c, c->held.len - TAIL_BYTES) < 0)
@@ -207,9 +207,14 @@ static int compose(struct ch_connection *c, const struct ch_node *node, unsigned
 	add_header(c, &text, "Content-Type", NULL);
 	add_header(c, &text, "Expect", NULL);
 	text.len = 0;
-	buf_printf(&text, "http%s://%s:%u/?%s%s", node->access->secure ? "s" : "", node->host, port,
-		   c->attempt->parameters, c->attempt->more_parameters);
-	failed = curl_easy_setopt(c->easy, CURLOPT_URL, buf_cstr(&text)) || text.failed;
+	buf_printf(&text, "http%s://%s:%u/", node->access->secure ? "s" : "", node->host, port);
+	failed = curl_easy_setopt(c->easy, CURLOPT_URL, buf_cstr(&text));
+	/* In the URL, libcurl would parse and copy the parameters several times over. */
+	text.len = 0;
+	buf_adds(&text, "/?");
+	buf_adds(&text, c->attempt->parameters);
+	buf_adds(&text, c->attempt->more_parameters);
+	failed |= curl_easy_setopt(c->easy, CURLOPT_REQUEST_TARGET, buf_cstr(&text)) || text.failed;
 	buf_release(&text);
 
 	curl_easy_setopt(c->easy, CURLOPT_HTTPHEADER, c->headers);
