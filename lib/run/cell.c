@@ -285,6 +285,33 @@ static const char *pass_fraction(const char *p)
 	return *end == 'e' ? NULL : end;
 }
 
+/* From 0.000012 and 1.2e-7 to 1.2e-05 and 1.2e-07.  False if the number has neither form. */
+static bool add_tiny(struct buf *out, struct str word)
+{
+	struct str digits = str_after(word, *word.p == '-');
+	const char *e = memmem(word.p, word.len, "e-", 2);
+	uint64_t exponent = 1;
+
+	if (e) {
+		if (!parse_u64(str_after(word, (size_t)(e + 2 - word.p)), &exponent) ||
+		    exponent < 5)
+			return false;
+		buf_add(out, word.p, (size_t)(e - word.p));
+	} else if (str_starts(digits, "0.0000") && !str_ends(digits, "0")) {
+		for (digits = str_after(digits, 2); *digits.p == '0'; digits = str_after(digits, 1))
+			exponent++;
+		buf_add(out, "-", *word.p == '-');
+		buf_addc(out, *digits.p);
+		buf_add(out, ".", digits.len > 1);
+		buf_add_str(out, str_after(digits, 1));
+	} else {
+		return false;
+	}
+	buf_adds(out, exponent < 10 ? "e-0" : "e-");
+	buf_add_u64(out, exponent);
+	return true;
+}
+
 /* ClickHouse has the shortest digits already; only 399, 0.00001 and 1e21 need a new spelling. */
 static const char *add_float(struct buf *out, const char *p)
 {
@@ -298,10 +325,10 @@ static const char *add_float(struct buf *out, const char *p)
 		buf_adds(out, ".0");
 	} else if (pass_fraction(p) == end) {
 		buf_add_str(out, word);
-	} else if (parse_double(word, &value)) {
+	} else if (!add_tiny(out, word)) {
+		if (!parse_double(word, &value))
+			return NULL;
 		buf_add_double(out, value);
-	} else {
-		return NULL;
 	}
 	return end;
 }

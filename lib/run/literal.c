@@ -76,8 +76,7 @@ static const char *add_word(struct buf *out, const char *p)
 {
 	struct str word = { p, 0 };
 
-	while (ascii_is_digit(p[word.len]) || (p[word.len] && strchr(".+-", p[word.len])) ||
-	       (ascii_lower(p[word.len]) >= 'a' && ascii_lower(p[word.len]) <= 'z'))
+	while (ascii_is_word(p[word.len]) || (p[word.len] && strchr(".+-", p[word.len])))
 		word.len++;
 	if (str_is(word, "NULL"))
 		buf_adds(out, "null");
