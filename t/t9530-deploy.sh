@@ -94,6 +94,17 @@ test_expect_success 'the example settings load' '
 	test_has snuba-commit-log out
 '
 
+test_expect_success 'the image has each library that a tool loads' '
+	for tool in "$SNUBA_SOURCE"/cmd/sn*.c; do
+		readelf -d "$SNUBA_BUILD/$(basename "$tool" .c)" || return
+	done | sed -n "s|.*(NEEDED).*\[\(.*\)\]|*/$(uname -m)-linux-gnu/\1|p" | sort -u >libraries &&
+	test_has librdkafka libraries &&
+	xargs dpkg -S <libraries >owners &&
+	for package in $(cut -d: -f1 owners | grep -vE "^lib(c6|asan|ubsan)"); do
+		grep -qw "$package" "$deploy/Containerfile" || { echo "no $package" && return 1; }
+	done
+'
+
 test_expect_success SYSTEMD 'systemd accepts the units' '
 	mkdir units &&
 	for unit in "$deploy"/systemd/*.service; do
