@@ -12,3 +12,4 @@ fuzz_headers = $(wildcard $(srcdir)/t/fuzz/*.h $(srcdir)/t/unit/*.h $(srcdir)/li
 
 snql.fuzzer sql.fuzzer mql.fuzzer records.fuzzer catalog.fuzzer: query_laws.fuzz.o
 http.fuzzer: wire.fuzz.o
+$(addsuffix .fuzzer,snql sql mql records catalog http json reply): graft.fuzz.o
