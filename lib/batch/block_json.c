@@ -197,37 +197,55 @@ struct strand_cursor {
 	struct str path;
 	const struct strand *strand;
 	enum key_type type;
-	size_t run;
 	struct cursor cursor;
 };
 
-static struct strand_cursor *open_strands(const struct object *object, struct arena *arena,
-					  size_t *count)
+/* The strands that have a value in each row, so that no row need visit every key. */
+struct object_cursor {
+	uint64_t *ends; /* of each row's, in the list */
+	struct strand_cursor **list;
+	size_t done;
+};
+
+static void open_strand(struct object_cursor *c, const struct object_key *key, enum key_type type,
+			struct arena *arena)
 {
-	struct strand_cursor *all = NULL, *one;
+	struct strand_cursor *s = ARENA_NEW(arena, struct strand_cursor);
 
-	for (size_t i = 0; object && i < object->keys.count; i++) {
-		const struct object_key *key = object->keys.entries[i].value;
-
-		for (int type = 0; type < KEY_TYPES; type++)
-			if (key->strands[type] && (one = ARENA_PUSH(arena, all, *count))) {
-				*one = (struct strand_cursor){ key->path, key->strands[type],
-							       type };
-				cursor_init(&one->cursor, &one->strand->values, arena);
-			}
-	}
-	return all;
+	if (!s)
+		return;
+	*s = (struct strand_cursor){ key->path, key->strands[type], type };
+	cursor_init(&s->cursor, &s->strand->values, arena);
+	EACH_ROW (row, s->strand)
+		c->list[c->ends[row]++] = s;
 }
 
-static void put_object(struct buf *out, struct strand_cursor *all, size_t count, size_t row)
+static struct object_cursor open_object(const struct object *object, struct arena *arena)
+{
+	size_t rows = object->block->rows;
+	struct object_cursor c = { ARENA_ARRAY(arena, uint64_t, rows + 1) };
+
+	if (!c.ends)
+		return c;
+	for (size_t i = 0; i < object->keys.count; i++)
+		key_tally(object->keys.entries[i].value, c.ends);
+	c.list = ARENA_ARRAY(arena, struct strand_cursor *, tally_to_starts(c.ends, rows));
+	for (size_t i = 0; c.list && i < object->keys.count; i++) {
+		const struct object_key *key = object->keys.entries[i].value;
+
+		for (enum key_type type = 0; type < KEY_TYPES; type++)
+			if (key->strands[type])
+				open_strand(&c, key, type, arena);
+	}
+	return c;
+}
+
+static void put_object(struct buf *out, struct object_cursor *c, size_t row)
 {
 	buf_addc(out, '{');
-	for (size_t i = 0; i < count; i++) {
-		struct strand_cursor *s = &all[i];
+	for (; c->done < c->ends[row]; c->done++) {
+		struct strand_cursor *s = c->list[c->done];
 
-		if (s->cursor.index == strand_count(s->strand) ||
-		    strand_row(s->strand, s->cursor.index, &s->run) != row)
-			continue;
 		json_put_key_str(out, s->path);
 		if (s->type == KEY_STRING)
 			json_put_str(out, strand_string(s->strand, s->cursor.index++));
@@ -241,9 +259,10 @@ int block_write_json(const struct block *block, struct buf *out, struct error *e
 {
 	struct arena arena = ARENA_INIT;
 	struct cursor *cursors = ARENA_ARRAY(&arena, struct cursor, block->ncolumns);
-	size_t nstrands = 0;
-	struct strand_cursor *strands = open_strands(block->object, &arena, &nstrands);
+	struct object_cursor object = { 0 };
 
+	if (block->object)
+		object = open_object(block->object, &arena);
 	for (size_t i = 0; i < block->ncolumns && !arena.failed; i++)
 		cursor_init(&cursors[i], &block->vectors[i], &arena);
 	out->failed |= arena.failed;
@@ -255,7 +274,7 @@ int block_write_json(const struct block *block, struct buf *out, struct error *e
 		}
 		if (block->object) {
 			json_put_key(out, block->object->column->name);
-			put_object(out, strands, nstrands, row);
+			put_object(out, &object, row);
 		}
 		buf_adds(out, "}\n");
 	}

@@ -112,6 +112,24 @@ struct strand *object_start_run(struct object *object, struct object_key *key, e
 	return strand;
 }
 
+void key_tally(const struct object_key *key, uint64_t *tally)
+{
+	for (int type = 0; type < KEY_TYPES; type++)
+		EACH_ROW (row, key->strands[type])
+			tally[row]++;
+}
+
+size_t tally_to_starts(uint64_t *tally, size_t rows)
+{
+	size_t total = 0;
+
+	for (size_t row = 0; row < rows; row++) {
+		total += tally[row];
+		tally[row] = total - tally[row];
+	}
+	return total;
+}
+
 static void rollback_strand(struct strand *strand, size_t rows)
 {
 	size_t count = 0;
@@ -133,15 +151,30 @@ static void rollback_strand(struct strand *strand, size_t rows)
 	vector_truncate(&strand->values, count);
 }
 
+static void rollback_key(const struct object_key *key, size_t rows)
+{
+	for (int type = 0; type < KEY_TYPES; type++)
+		if (key->strands[type])
+			rollback_strand(key->strands[type], rows);
+}
+
+/* Their guesses chain the keys of the newest row.  A key that came twice closes a loop. */
+static void rollback_newest(struct object *object, size_t rows)
+{
+	for (struct object_key *key = object->start.next; key && key->stamp == object->stamp;
+	     key = key->next) {
+		key->stamp = 0;
+		rollback_key(key, rows);
+	}
+}
+
 void object_rollback(struct object *object, size_t rows)
 {
 	if (!rows && object->keys.count > MOST_KEYS_KEPT)
 		clear(object);
-	for (size_t i = 0; i < object->keys.count; i++) {
-		const struct object_key *key = object->keys.entries[i].value;
-
-		for (int type = 0; type < KEY_TYPES; type++)
-			if (key->strands[type])
-				rollback_strand(key->strands[type], rows);
-	}
+	else if (rows == object->newest_row)
+		rollback_newest(object, rows);
+	else if (rows < object->newest_row)
+		for (size_t i = 0; i < object->keys.count; i++)
+			rollback_key(object->keys.entries[i].value, rows);
 }

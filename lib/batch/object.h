@@ -41,6 +41,7 @@ struct object {
 	struct object_key start; /* whose next is the first key of a row */
 	struct object_key *last;
 	uint64_t stamp;
+	size_t newest_row; /* that was started */
 	struct arena arena;
 };
 
@@ -52,6 +53,7 @@ static inline void object_start_row(struct object *object)
 {
 	object->last = &object->start;
 	object->stamp++;
+	object->newest_row = object->block->rows;
 }
 
 /* For object_put().  If memory runs out, each marks the block as failed and returns NULL. */
@@ -102,14 +104,17 @@ static inline size_t strand_count(const struct strand *strand)
 	return strand ? strand->values.count : 0;
 }
 
-/* The row of a strand's value, for indexes that do not fall.  *run starts as 0, and follows them.
+/* Visit the rows that have a value in a strand, which may be NULL. */
+#define EACH_ROW(row, strand) \
+	for (uint32_t run_ = 0; (strand) && run_ < (strand)->nruns; run_++) \
+		for (size_t row = (strand)->runs[run_].first; row < (strand)->runs[run_].end; row++)
+
+/*
+ * To lay values out row by row: tally the keys wanted in an array of zeros, one for each row.
+ * Then turn that into the index at which each row's values start, which returns their number.
  */
-static inline size_t strand_row(const struct strand *strand, size_t index, size_t *run)
-{
-	while (*run + 1 < strand->nruns && strand->runs[*run + 1].index <= index)
-		++*run;
-	return strand->runs[*run].first + index - strand->runs[*run].index;
-}
+void key_tally(const struct object_key *key, uint64_t *tally);
+size_t tally_to_starts(uint64_t *tally, size_t rows);
 
 /* For the block. */
 void object_rollback(struct object *object, size_t rows);

@@ -45,33 +45,20 @@ static void place_key(struct shared *s, const struct object_key *key)
 {
 	for (int type = 0; type < KEY_TYPES; type++) {
 		const struct strand *strand = key->strands[type];
+		size_t index = 0, offset = 0;
 
-		for (size_t i = 0, offset = 0, run = 0; i < strand_count(strand); i++) {
+		EACH_ROW (row, strand) {
 			size_t start = s->values.len;
 
 			buf_adds(&s->values, codes[type]);
 			if (type == KEY_STRING)
-				native_add_string(&s->values, strand_string(strand, i));
+				native_add_string(&s->values, strand_string(strand, index++));
 			else
-				add_value(&s->values, &strand->values, i, &offset);
-			s->entries[s->next[strand_row(strand, i, &run)]++] =
+				add_value(&s->values, &strand->values, index++, &offset);
+			s->entries[s->next[row]++] =
 				(struct entry){ key, { start, s->values.len - start } };
 		}
 	}
-}
-
-/* Make s->next the start of each row's entries, and return how many there are in all. */
-static size_t count_entries(struct shared *s, const struct used_key *keys, size_t count,
-			    size_t rows)
-{
-	for (size_t k = 0; k < count; k++)
-		for (int type = 0; type < KEY_TYPES; type++)
-			for (size_t i = 0, run = 0; i < strand_count(keys[k].key->strands[type]);
-			     i++)
-				s->next[strand_row(keys[k].key->strands[type], i, &run) + 1]++;
-	for (size_t row = 0; row < rows; row++)
-		s->next[row + 1] += s->next[row];
-	return s->next[rows];
 }
 
 void native_add_shared(struct native_writer *w, const struct used_key *keys, size_t count,
@@ -79,8 +66,11 @@ void native_add_shared(struct native_writer *w, const struct used_key *keys, siz
 {
 	struct arena arena = ARENA_INIT;
 	struct shared s = { ARENA_ARRAY(&arena, uint64_t, rows + 1) };
-	size_t total = s.next ? count_entries(&s, keys, count, rows) : 0;
+	size_t total;
 
+	for (size_t k = 0; s.next && k < count; k++)
+		key_tally(keys[k].key, s.next);
+	total = s.next ? tally_to_starts(s.next, rows) : 0;
 	s.entries = ARENA_ARRAY(&arena, struct entry, total + 1);
 	for (size_t k = 0; s.next && s.entries && k < count; k++)
 		place_key(&s, keys[k].key);

@@ -125,6 +125,41 @@ static void any_change_to_a_line_of_a_log_keeps_the_laws(void **state)
 	}
 }
 
+static void a_rejected_line_leaves_no_trace_among_many_keys(void **state)
+{
+	static const char *const endings[] = { "}", "}", "", "} x", ",\"k0\":1,\"k0\":2}" };
+	struct ingest_result result;
+	struct subject mixed, clean;
+	struct buf line = BUF_INIT, a = BUF_INIT, b = BUF_INIT;
+	uint64_t seed = 4;
+
+	assert_true(subject_open(&mixed, *state, SCUBA_PREFIX "t", &err));
+	assert_true(subject_open(&clean, *state, SCUBA_PREFIX "t", &err));
+	for (int i = 0; i < 2000; i++) {
+		bool listed = dice(&seed) % 4 == 0;
+
+		line.len = 0;
+		buf_printf(&line, "%s{\"n\":%d", listed ? "[{\"k1\":\"first\"}," : "", i);
+		for (uint64_t left = dice(&seed) % 6; left--;)
+			buf_printf(&line, dice(&seed) % 2 ? ",\"k%d\":%d" : ",\"k%d\":\"%d\"",
+				   (int)(dice(&seed) % 300), i % 20);
+		buf_printf(&line, "%s%s", endings[dice(&seed) % ARRAY_SIZE(endings)],
+			   listed ? "]" : "");
+		if (subject_add(&mixed, buf_str(&line), &result, &err) == INGEST_ROWS)
+			subject_add(&clean, buf_str(&line), &result, &err);
+	}
+	assert_in_range(mixed.block->rows, 500, 1500);
+	assert_int_equal(block_bytes(mixed.block), block_bytes(clean.block));
+	block_write_native(mixed.block, &a, &err);
+	block_write_native(clean.block, &b, &err);
+	assert_true(str_eq(buf_str(&a), buf_str(&b)));
+	buf_release(&line);
+	buf_release(&a);
+	buf_release(&b);
+	subject_close(&mixed);
+	subject_close(&clean);
+}
+
 static void the_result_names_the_place_the_key_and_the_receipt(void **state)
 {
 	struct ingest_result result;
@@ -435,6 +470,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_change_to_a_message_keeps_the_laws),
 		cmocka_unit_test(any_change_to_a_line_of_a_log_keeps_the_laws),
+		cmocka_unit_test(a_rejected_line_leaves_no_trace_among_many_keys),
 		cmocka_unit_test(the_result_names_the_place_the_key_and_the_receipt),
 		cmocka_unit_test(numbers_are_read_and_respelled_exactly),
 		cmocka_unit_test(white_space_changes_no_value),
