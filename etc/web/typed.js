@@ -90,7 +90,8 @@ async function answer(state, signal) {
 /** @param {AbortSignal} leaving */
 export async function queryPage(leaving) {
 	const state = readState(), output = new Output(leaving);
-	const run = (asked = { ...state }) => output.load(signal => answer(asked, signal), queryFailure);
+	const run = (asked = { ...state }) =>
+		output.load(signal => answer(asked, signal), queryFailure);
 	const editor = h("textarea", {
 		name: "text", rows: "6", spellcheck: "false", autocapitalize: "off", "aria-label": "Query",
 		placeholder: "MATCH (events) SELECT count() BY platform",
