@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
@@ -51,6 +52,14 @@ void cli_usage(const char *format, ...)
 	va_start(args, format);
 	error_vset(&err, ST_USAGE, format, args);
 	va_end(args);
+	exit_with(&err);
+}
+
+void cli_out_of_memory(void)
+{
+	struct error err = ERROR_INIT;
+
+	error_oom(&err);
 	exit_with(&err);
 }
 
@@ -105,12 +114,9 @@ static void print_help(const struct cli_tool *tool)
 static void append(struct cli_list *list, const char *item)
 {
 	const char **slot = ARENA_PUSH(&arena, list->items, list->count);
-	struct error err = ERROR_INIT;
 
-	if (!slot) {
-		error_oom(&err);
-		exit_with(&err);
-	}
+	if (!slot)
+		cli_out_of_memory();
 	*slot = item;
 }
 
@@ -198,10 +204,22 @@ void cli_on_stop(void (*handler)(int number))
 	sigaction(SIGINT, &once, NULL);
 }
 
+/*
+ * A standard descriptor that is closed would go to the next file or socket, and our output with it.
+ * Opened the wrong way round, it still fails when it is used.
+ */
+static void hold_standard_descriptors(void)
+{
+	for (int fd = 0; fd < 3; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", fd ? O_RDONLY : O_WRONLY);
+}
+
 struct cli_list cli_parse(const struct cli_tool *tool, int argc, char **argv)
 {
 	struct error err = ERROR_INIT;
 
+	hold_standard_descriptors();
 	program_invocation_short_name = (char *)tool->name;
 	collect(tool->options);
 	collect(standard_options);

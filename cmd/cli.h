@@ -47,6 +47,9 @@ int cli_choose(const char *what, const char *word, const char *const *choices);
 /* Report wrong usage, and exit with ST_USAGE. */
 _Noreturn void cli_usage(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Report that, and exit with ST_SERVICE. */
+_Noreturn void cli_out_of_memory(void);
+
 /*
  * Print an error, at its place if src is not NULL, and remember its status for cli_finish().
  * Returns -1.  This and cli_note() write each message whole, and may be called from any thread.

@@ -64,7 +64,9 @@ static struct ids read_ids(const char *option, struct cli_list lists)
 			uint64_t *id = ARENA_PUSH(&kept, ids.items, ids.len);
 
 			str_split(&rest, ',', &part);
-			if (!id || !parse_u64(str_trim(part), id))
+			if (!id)
+				cli_out_of_memory();
+			if (!parse_u64(str_trim(part), id))
 				cli_usage("--%s wants numeric ids, not \"%s\"", option,
 					  lists.items[i]);
 		} while (rest.len);

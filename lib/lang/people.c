@@ -45,16 +45,19 @@ int people_mappings(struct arena *arena, const char *path, struct map *mappings,
 	path = path ? path : setting("SNUBA_MAPPINGS", NULL);
 	if (!path) {
 		path = arena_printf(arena, "%s/mappings.json", settings_home());
-		if (!path || access(path, F_OK) < 0)
+		if (!path)
+			return error_oom(err);
+		if (access(path, F_OK) < 0)
 			return 0;
 	}
 	*file = source_read(arena, path, err);
 	if (*file && mql_mappings_read(arena, (*file)->text, mappings, err) == 0)
 		return 0;
-	if (*file)
+	if (*file && err->status == ST_REJECTED)
 		error_hint(err,
 			   "The file holds one JSON object of names and their ids; see mql(7).");
-	err->status = ST_USAGE;
+	if (err->status == ST_REJECTED || access(path, R_OK) < 0)
+		err->status = ST_USAGE;
 	return -1;
 }
 
