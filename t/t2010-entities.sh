@@ -160,7 +160,12 @@ test_expect_success 'a faulty entity gives its file, line and cause' '
 	faulty "like: bad" "depends on itself"
 '
 
-test_expect_success 'so does a faulty storage' '
+test_expect_success 'a chain of documents has a limit' '
+	seq 99 | awk "{ print \"--- {kind: entity, name: e\" \$1 \", like: e\" \$1 + 1 \"}\" }" >more.yaml &&
+	refuses 2 "MATCH (e1) SELECT cents" "more.yaml:65: documents depend on each other deeper"
+'
+
+test_expect_success 'a faulty storage gives its file, line and cause' '
 	printf "kind: storage\nname: bad\nlike: sales\npasses: [uuid: [recept]]\n" >more.yaml &&
 	refuses 2 "MATCH (bad) SELECT cents" "more.yaml:4: storage \"bad\" has no column \"recept\"" &&
 	printf "kind: storage\nname: bad\nlike: sales\npasses: [zipp: [a]]\n" >more.yaml &&

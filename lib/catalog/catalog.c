@@ -21,6 +21,8 @@ static const char *const kind_names[] = {
 static const char *const kind_folders[CATALOG_KINDS] = { "tables",   "streams",	 "storages",
 							 "entities", "datasets", "rules" };
 
+enum { MAX_DEPTH = 64 };
+
 struct entry {
 	const struct builtin_file *builtin;
 	const struct node *parsed; /* the built-in file, once it is needed */
@@ -33,7 +35,8 @@ struct catalog {
 	struct map entries[CATALOG_KINDS];
 	struct words names[CATALOG_KINDS];
 	const struct clusters *clusters;
-	pthread_mutex_t lock; /* over the arena, and each entry's parsed and loading */
+	pthread_mutex_t lock; /* over the arena, the depth, and each entry's parsed and loading */
+	unsigned depth; /* of loaders within loaders */
 	struct arena arena;
 };
 
@@ -75,10 +78,16 @@ static int add_builtins(struct catalog *catalog, struct error *err)
 	return 0;
 }
 
+bool catalog_name_is_valid(struct str name)
+{
+	for (size_t i = 0; i < name.len; i++)
+		if (!ascii_is_word(name.p[i]) && name.p[i] != '-')
+			return false;
+	return name.len;
+}
+
 static int add_document(struct catalog *catalog, const struct node *document, struct error *err)
 {
-	static const char letters[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 	const struct node *kind_node = node_get(document, "kind");
 	const char *name = node_get_text(document, "name");
 	int kind = 0;
@@ -89,7 +98,7 @@ static int add_document(struct catalog *catalog, const struct node *document, st
 		return node_error(document, err, "a document needs a \"kind\" and a \"name\"");
 	if (node_read_value(&catalog->arena, kind_node, &field, err) < 0)
 		return -1;
-	if (!*name || name[strspn(name, letters)])
+	if (!catalog_name_is_valid(str_from(name)))
 		return node_error(node_get(document, "name"), err,
 				  "the name \"%s\" is not all letters, digits, \"_\" and \"-\"",
 				  name);
@@ -286,6 +295,22 @@ const struct node *catalog_document(struct catalog *catalog, enum catalog_kind k
 	return document;
 }
 
+/* A loader may take text that it had no memory for as absent, so its verdict is then void. */
+static const void *run_loader(struct catalog *catalog, const struct node *document,
+			      catalog_loader *load, struct error *err)
+{
+	const void *object;
+
+	catalog->depth++;
+	object = load(catalog, document, err);
+	catalog->depth--;
+	if (catalog->arena.failed)
+		error_oom(err);
+	else if (!object)
+		node_blame(document, err);
+	return catalog->arena.failed ? NULL : object;
+}
+
 const void *catalog_get(struct catalog *catalog, enum catalog_kind kind, const char *name,
 			catalog_loader *load, struct error *err)
 {
@@ -299,12 +324,13 @@ const void *catalog_get(struct catalog *catalog, enum catalog_kind kind, const c
 	document = document_of(catalog, entry, err);
 	if (document && entry->loading) {
 		node_error(document, err, "%s \"%s\" depends on itself", kind_names[kind], name);
+	} else if (document && catalog->depth == MAX_DEPTH) {
+		node_error(document, err,
+			   "documents depend on each other deeper than the limit of %d", MAX_DEPTH);
 	} else if (document && !entry->object) {
 		entry->loading = true;
-		entry->object = load(catalog, document, err);
+		entry->object = run_loader(catalog, document, load, err);
 		entry->loading = false;
-		if (!entry->object)
-			node_blame(document, err);
 	}
 	object = entry->object;
 	pthread_mutex_unlock(&catalog->lock);

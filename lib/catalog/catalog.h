@@ -30,6 +30,9 @@ void catalog_close(struct catalog *catalog);
 /* The names of one kind: the built-in ones in alphabetical order, then the users'. */
 struct words catalog_names(const struct catalog *catalog, enum catalog_kind kind);
 
+/* Whether it has only letters, digits, "_" and "-", and at least one. */
+bool catalog_name_is_valid(struct str name);
+
 bool catalog_has(const struct catalog *catalog, enum catalog_kind kind, const char *name);
 
 /* Whether there is a built-in document of this name, even if a user's has taken its place. */

@@ -14,22 +14,26 @@ struct use {
 	struct error *err;
 };
 
-/* Make into a copy of itself that has one more item. */
+/* Give into one more item.  The first moves its items, so a parsed node's are never written to. */
 static int append(struct arena *arena, struct node *into, const struct node *item,
 		  struct error *err)
 {
-	struct node *items = ARENA_ARRAY(arena, struct node, into->count + 1);
+	if (!into->room) {
+		struct node *items = ARENA_ARRAY(arena, struct node, 2 * into->count + 1);
 
-	if (!items)
-		return error_oom(err);
-	if (into->count)
-		memcpy(items, into->items, into->count * sizeof(*items));
-	items[into->count++] = *item;
-	into->items = items;
+		if (!items)
+			return error_oom(err);
+		if (into->count)
+			memcpy(items, into->items, into->count * sizeof(*items));
+		into->items = items;
+		into->room = into->count + 1;
+	}
+	into->items[into->count++] = *item;
+	into->room--;
 	return 0;
 }
 
-/* Lists are joined and maps merged.  No array that into had is written to. */
+/* Lists are joined and maps merged. */
 static int merge(struct arena *arena, struct node *into, const struct node *more, struct error *err)
 {
 	if (into->kind != more->kind || (more->kind != NODE_LIST && more->kind != NODE_MAP)) {

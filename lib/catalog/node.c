@@ -37,6 +37,7 @@ const struct node *node_merge(struct arena *arena, const struct node *base, cons
 		return NULL;
 	*merged = *over;
 	merged->items = items;
+	merged->room = 0;
 	for (merged->count = 0; merged->count < base->count; merged->count++)
 		items[merged->count] = base->items[merged->count];
 	NODE_EACH (item, over) {

@@ -16,6 +16,7 @@ struct node {
 	size_t count;
 	const char *file;
 	unsigned line;
+	unsigned room; /* unused items after the last, in a node that dialect.c is building */
 };
 
 /* Visit the items of a list or the values of a map.  parent may be NULL. */

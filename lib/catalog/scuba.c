@@ -60,18 +60,13 @@ struct str key_from_path(char *path)
 int scuba_check_name(const struct catalog *catalog, struct str name, struct error *err)
 {
 	char text[NAME_MAX_BYTES + 1] = "";
-	bool plain = name.len && name.len <= NAME_MAX_BYTES;
 
-	for (size_t i = 0; plain && i < name.len; i++) {
-		int c = ascii_lower(text[i] = name.p[i]);
-
-		plain = ascii_is_digit(c) || (c >= 'a' && c <= 'z') || c == '_' || c == '-';
-	}
-	if (!plain) {
+	if (name.len > NAME_MAX_BYTES || !catalog_name_is_valid(name)) {
 		error_set(err, ST_REJECTED, "a table cannot be named \"%.*s\"", STR_ARG(name));
 		return error_hint(err, "Use up to %d letters, digits, \"_\" and \"-\".",
 				  NAME_MAX_BYTES);
 	}
+	memcpy(text, name.p, name.len);
 	if (!catalog_has(catalog, CATALOG_ENTITY, text) &&
 	    (!catalog_has(catalog, CATALOG_STORAGE, text) ||
 	     catalog_is_builtin(catalog, CATALOG_STORAGE, text)))

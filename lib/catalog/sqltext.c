@@ -4,8 +4,7 @@
 
 static bool is_word_byte(char c)
 {
-	return ascii_is_digit(c) || c == '_' || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') ||
-	       (unsigned char)c >= 0x80;
+	return ascii_is_word(c) || (unsigned char)c >= 0x80;
 }
 
 static bool is_quote(char c)

@@ -1,4 +1,5 @@
 /* A table's document: its names, engine and keys.  table_reader.h lists the rest. */
+#include "base/buf.h"
 #include "base/suggest.h"
 #include "catalog/sqltext.h"
 #include "catalog/table_reader.h"
@@ -26,24 +27,20 @@ static const struct node *rejoin(struct table_reader *r, const struct node *list
 
 int table_read_sql(struct table_reader *r, const struct node *node, const char **sql)
 {
-	const char *text = NULL;
+	const struct node *list = node && node->kind == NODE_LIST ? rejoin(r, node) : NULL;
+	struct buf text = BUF_INIT;
+	const char *part = "";
 
-	if (!node)
-		return 0;
-	if (node->kind == NODE_LIST)
-		node = rejoin(r, node);
-	else if (!(text = template_expand(r->arena, node, r->let, r->err)))
-		return -1;
-	NODE_EACH (item, node) {
-		const char *part = template_expand(r->arena, item, r->let, r->err);
-
-		if (!part)
-			return -1;
-		text = text ? arena_printf(r->arena, "%s, %s", text, part) : part;
+	for (size_t i = 0; node && part && i < (list ? list->count : 1); i++) {
+		part = template_expand(r->arena, list ? &list->items[i] : node, r->let, r->err);
+		buf_adds(&text, i ? ", " : "");
+		buf_adds(&text, cstr_or(part, ""));
 	}
-	if (text && *text)
-		*sql = text;
-	return 0;
+	if (text.len)
+		*sql = table_keep(r, buf_str(&text));
+	r->arena->failed |= text.failed;
+	buf_release(&text);
+	return part ? 0 : -1;
 }
 
 /* A table that is `like:` another has that one's keys, but for its names and its steps. */

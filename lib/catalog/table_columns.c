@@ -5,11 +5,16 @@
 #include "catalog/table_reader.h"
 #include "catalog/type.h"
 
-const struct column *table_column(const struct table *table, const char *name)
+static const struct column *column_named(const struct table *table, struct str name)
 {
-	uintptr_t number = (uintptr_t)map_get(&table->by_name, str_from(name));
+	uintptr_t number = (uintptr_t)map_get(&table->by_name, name);
 
 	return number ? &table->columns[number - 1] : NULL;
+}
+
+const struct column *table_column(const struct table *table, const char *name)
+{
+	return column_named(table, str_from(name));
 }
 
 static int add_column(struct table_reader *r, const struct node *at, struct column column)
@@ -120,11 +125,11 @@ static int read_mapping(struct table_reader *r, const struct node *node)
 static const struct column *find_column(struct table_reader *r, const struct node *at,
 					const struct table *table, struct str name)
 {
+	const struct column *column = column_named(table, name);
 	struct suggest suggest = { .word = name };
 
-	for (size_t i = 0; i < table->ncolumns; i++)
-		if (str_is(name, table->columns[i].name))
-			return &table->columns[i];
+	if (column)
+		return column;
 	for (size_t i = 0; i < table->ncolumns; i++)
 		suggest_offer(&suggest, str_from(table->columns[i].name));
 	node_error(at, r->err, "table \"%s\" has no column \"%.*s\"", table->name, STR_ARG(name));

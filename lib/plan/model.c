@@ -93,10 +93,11 @@ const struct store *planner_store(struct planner *planner, struct str name, stru
 	store = ARENA_NEW(&planner->arena, struct store);
 	if (store) {
 		store->storage = storage;
-		if (load_store(planner, store, err) < 0)
+		if (load_store(planner, store, err) < 0 && !planner->arena.failed)
 			return NULL;
 	}
-	if (store && map_put(&planner->stores, &planner->arena, str_from(storage->name), store))
+	if (!planner->arena.failed &&
+	    map_put(&planner->stores, &planner->arena, str_from(storage->name), store))
 		return store;
 	error_oom(err);
 	return NULL;

@@ -117,12 +117,12 @@ const struct view *planner_view(struct planner *planner, const struct model *mod
 	if (model->views[storage])
 		return model->views[storage];
 	view = ARENA_NEW(&planner->arena, struct view);
-	if (!view) {
-		error_oom(err);
-		return NULL;
+	if (view) {
+		view->entity = model->entity;
+		if (load_view(planner, view, &model->entity->storages[storage], err) == 0)
+			return model->views[storage] = view;
 	}
-	view->entity = model->entity;
-	if (load_view(planner, view, &model->entity->storages[storage], err) < 0)
-		return NULL;
-	return model->views[storage] = view;
+	if (planner->arena.failed)
+		error_oom(err);
+	return NULL;
 }
