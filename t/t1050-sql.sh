@@ -31,6 +31,12 @@ test_expect_success 'what is used again counts towards the limit of terms' '
 	test_has "limit of 500000 terms" err
 '
 
+test_expect_success 'ARRAY JOIN has a limit' '
+	format "SELECT a FROM t ARRAY JOIN $(seq -f a%g -s , 64)" &&
+	test_expect_code 1 format "SELECT a FROM t ARRAY JOIN $(seq -f a%g -s , 65)" &&
+	test_has "limit of 64" err
+'
+
 test_expect_success 'the answer is that of jq, in one process or piped' '
 	"$SNUBA_SOURCE/etc/examples/events" >events && snuba-consume --storage errors events &&
 	jq -rs "map(.[2]) | group_by(.platform)[] | \"\(.[0].platform),\(length)\"" events >expect &&

@@ -11,7 +11,9 @@ export SNUBA_NOW=1767225720 # two minutes into 2026
 test_expect_success 'setup' '
 	for name in nginx caddy pino github journal; do load $name "$samples/$name.jsonl" || return; done &&
 	printf "{\"time_local\":\"%s/2026:00:00:00 +0000\"}\n" 01/Apr 28/Feb 02/Mar | load months &&
-	echo "{\"name\":\"Zoë\"}" | load words &&
+	load words <<-\EOF &&
+	{"name":"Zoë","id":7,"began":"2026-01-01T00:00:59.5Z","ended":"2026-01-01 00:01:30"}
+	EOF
 	load mixed <<-\EOF &&
 	{"n":1,"status":200,"ms":1,"ok":true,"tags":["a","b"],"v":[1]}
 	{"n":2,"status":"200","ms":2.5,"ok":false,"tags":[],"v":[2.5]}
@@ -99,6 +101,9 @@ SELECT toMonth(t) FROM (SELECT time_local t FROM months LIMIT 9) WHERE t > '2026
 SELECT * FROM (SELECT * FROM months ORDER BY time_local DESC LIMIT 2) ORDER BY time_local => 02/Mar/2026:00:00:00 +0000; 01/Apr/2026:00:00:00 +0000
 SELECT sum(x) AS x FROM (SELECT * FROM sampled LIMIT 9) WHERE x > 1 => 7
 MATCH { MATCH (nginx) SELECT count() AS n BY time GRANULARITY 3600 } SELECT n WHERE time < toDateTime('2026-01-01T00:00:01') => 3
+SELECT ended - began, now() - ended, now() - ended < INTERVAL 1 MINUTE FROM words => 30.5,30,1
+SELECT coalesce(name, id), coalesce(name, 0), sum(substr(began, 1, 4)), lpad(id, 2, '0') FROM words GROUP BY name, id => Zoë,0.0,2026.0,07
+SELECT count() FROM months WHERE time_local >= '2026-03' AND time_local < '2026-3-9 9:00' => 1
 DESCRIBE sampled => k,string,100.0; rate,integer,94.4444; x,integer,44.4444
 EOF
 
@@ -120,6 +125,7 @@ test_expect_success 'an unknown key or table has a place and a suggestion' '
 	refuses "SELECT request.tls FROM caddy" "such as \"request.tls.resumed\"" &&
 	refuses "SELECT count() FROM ngnix" "Did you mean \"nginx\"?" &&
 	refuses "SELECT count() FROM nginx WHERE time > '\''noon'\''" "not a time" &&
+	refuses "SELECT count() FROM nginx WHERE time_local > '\''yesterday'\''" "not a time" &&
 	refuses "SELECT k, x, count() FROM sampled GROUP BY k" "1:11: \"x\" is neither grouped" &&
 	refuses "SELECT k FROM sampled WHERE count() > 1" "Move the condition to HAVING" &&
 	refuses "SELECT x FROM sampled WHERE k = \"a\"" "A string takes single ones" &&

@@ -134,6 +134,9 @@ static void parse_values(struct parser *p, struct exprs *list, enum form last_fo
 static void parse_array_join(struct parser *p, struct query *q)
 {
 	parse_values(p, &q->array_join, FORM_SUBSCRIPT);
+	if (q->array_join.len > QUERY_MAX_JOINS)
+		scan_fail(&p->s, q->array_join.items[QUERY_MAX_JOINS]->at, NULL,
+			  "ARRAY JOIN has more arrays than the limit of %d", QUERY_MAX_JOINS);
 }
 
 static void parse_group_by(struct parser *p, struct query *q)

@@ -1,6 +1,7 @@
 /* MQL's context, from a request or from a tool's options. */
 #include "base/json_read.h"
 #include "base/number.h"
+#include "base/time.h"
 #include "lang/literal.h"
 #include "lang/mql.h"
 
@@ -221,11 +222,6 @@ int mql_context_read(struct arena *arena, struct str json, struct mql_context *c
 	return 0;
 }
 
-static int64_t round_down(int64_t time, int64_t unit)
-{
-	return time - (time % unit + unit) % unit;
-}
-
 int mql_context_from_scope(const struct scope *scope, struct mql_context *context,
 			   struct error *err)
 {
@@ -243,8 +239,8 @@ int mql_context_from_scope(const struct scope *scope, struct mql_context *contex
 				      .limit = QUERY_UNSET,
 				      .offset = QUERY_UNSET,
 				      .order = scope->interval ? MQL_UNORDERED : MQL_DESCENDING };
-	context->scope.since = round_down(scope->since, finest);
-	context->scope.until = round_down(scope->until + finest - 1, finest);
+	context->scope.since = floor_div(scope->since, finest) * finest;
+	context->scope.until = floor_div(scope->until + finest - 1, finest) * finest;
 	while (granularities[i] > finest &&
 	       (scope->interval % granularities[i] || context->scope.since % granularities[i] ||
 		context->scope.until % granularities[i]))

@@ -115,6 +115,14 @@ static struct expr *text_to_time(struct arena *arena, struct expr *text)
 			  EXPRS(text, number_to_time(arena, text_to_number(arena, text))));
 }
 
+static struct expr *text_to_seconds(struct arena *arena, struct expr *text)
+{
+	return snql_build(arena,
+			  "if(match($1, '^[0-9]{4}-[0-9][0-9]-'),"
+			  " toFloat64(parseDateTime64BestEffortOrNull($1, 6, 'UTC')), $2)",
+			  EXPRS(text, text_to_number(arena, text)));
+}
+
 struct expr *key_convert(struct arena *arena, const struct scuba_key *key, struct expr *plain,
 			 enum form form)
 {
@@ -126,6 +134,8 @@ struct expr *key_convert(struct arena *arena, const struct scuba_key *key, struc
 		return expr_call1(arena, "toString", plain);
 	if (form == FORM_TIME)
 		return (has == FORM_TEXT ? text_to_time : number_to_time)(arena, plain);
+	if (has == FORM_TEXT && form == FORM_SECONDS)
+		return text_to_seconds(arena, plain);
 	if (has == FORM_TEXT)
 		return (form == FORM_INTEGER ? text_to_integer : text_to_number)(arena, plain);
 	return has == FORM_NUMBER ? plain : expr_call1(arena, "toUInt8", plain);

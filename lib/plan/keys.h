@@ -13,6 +13,7 @@ enum form {
 	FORM_ANY,
 	FORM_NUMBER,
 	FORM_INTEGER, /* exact, however large */
+	FORM_SECONDS, /* a number, which for a date is its Unix time */
 	FORM_TEXT,
 	FORM_TIME,
 	FORM_ARRAY,

@@ -2,20 +2,18 @@
 
 #include "lang/snql.h"
 
-static bool has_line(struct str text, struct str line)
-{
-	for (struct str other; str_split(&text, '\n', &other);)
-		if (str_eq(other, line))
-			return true;
-	return false;
-}
-
 /* Append the lines of text that the other text lacks. */
 static void add_difference(struct buf *out, const char *mark, struct str text, struct str other)
 {
+	struct arena arena = ARENA_INIT;
+	struct map others = { 0 };
+
+	for (struct str line; str_split(&other, '\n', &line);)
+		out->failed |= !map_put(&others, &arena, line, &others);
 	for (struct str line; text.len && str_split(&text, '\n', &line);)
-		if (!has_line(other, line))
+		if (!map_get(&others, line))
 			buf_printf(out, "%s%.*s\n", mark, STR_ARG(line));
+	arena_release(&arena);
 }
 
 int after(struct planning *p, const char *stage, int result)
@@ -166,4 +164,29 @@ void **expr_slot(struct map *map, struct arena *arena, const struct expr *e)
 		if (*slot == new || expr_equal((*slot)->expr, e))
 			return &(*slot)->value;
 	}
+}
+
+void *expr_get(const struct map *map, const struct expr *e)
+{
+	const struct keyed *found = NULL;
+
+	for (uint64_t hash = map->count ? expr_hash(e) : 0; map->count; hash++) {
+		found = map_get(map, (struct str){ (const char *)&hash, sizeof(hash) });
+		if (!found || expr_equal(found->expr, e))
+			break;
+	}
+	return found ? found->value : NULL;
+}
+
+int expr_set(struct map *map, struct arena *arena, struct exprs list)
+{
+	*map = (struct map){ 0 };
+	for (uint32_t i = 0; i < list.len; i++) {
+		void **slot = expr_slot(map, arena, list.items[i]);
+
+		if (!slot)
+			return -1;
+		*slot = list.items[i];
+	}
+	return 0;
 }

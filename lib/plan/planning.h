@@ -72,8 +72,12 @@ struct expr *find_array_join(struct expr *e);
 
 struct str concat(struct arena *arena, struct str a, struct str b);
 
-/* Like map_slot(), with an expression as the key. */
+/* Like map_slot() and map_get(), with an expression as the key. */
 void **expr_slot(struct map *map, struct arena *arena, const struct expr *e);
+void *expr_get(const struct map *map, const struct expr *e);
+
+/* Make such a map, from each of the list to itself. */
+int expr_set(struct map *map, struct arena *arena, struct exprs list);
 
 /* bind.c: replace aliases by what they stand for, and drop repeated columns of the result. */
 int bind_aliases(struct planning *p, struct query *q);

@@ -176,10 +176,10 @@ static void print_select(const struct printer *pr, const struct query *q, struct
 /* ClickHouse would take a bare integer for a place in the result. */
 static void print_key(const struct printer *pr, struct expr *key, struct map *aliases)
 {
-	void **alias = expr_slot(aliases, pr->arena, key);
+	const struct str *alias = expr_get(aliases, key);
 
-	if (alias && *alias)
-		print_name(pr, STR(""), *(const struct str *)*alias);
+	if (alias)
+		print_name(pr, STR(""), *alias);
 	else if (key->kind == EXPR_INT)
 		print_list(pr, "identity(", EXPRS(key), ")");
 	else

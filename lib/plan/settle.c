@@ -148,6 +148,7 @@ static int settle_query(void *ctx, struct query *q)
 
 	s->q = q;
 	if (settle_star(s, q) < 0 || (reads_table && bind_keys(s) < 0) ||
+	    expr_set(&s->group_keys, s->arena, q->group_by) < 0 ||
 	    check_no_aggregate(s->p, q->where) < 0 || check_groups(s) < 0 ||
 	    !(s->q = query_copy(s->arena, q)) || choose_bucket(s) < 0 || settle_select(s, q) < 0 ||
 	    query_roots(q, CLAUSE_ALL & ~(CLAUSE_SELECT | CLAUSE_ORDER_BY), settle_root, s) < 0)

@@ -26,6 +26,7 @@ struct settler {
 	size_t time_keys; /* how many keys have given rows their time */
 	struct map passed; /* by the subquery that was settled last */
 	struct query *q; /* as it was before, with the keys' names */
+	struct map group_keys; /* of q */
 	int64_t bucket; /* the seconds to which `time` is rounded down, or 0 */
 	enum clause clause; /* that is being settled */
 };
@@ -78,7 +79,7 @@ bool has_kind(struct exprs values, enum expr_kind kind);
 enum form form_of(struct settler *s, const struct expr *e);
 
 /* The one form that several values should take: times win over numbers, and those over text. */
-enum form common_form(struct settler *s, struct exprs values, unsigned args);
+enum form common_form(struct settler *s, struct exprs values);
 
 /* Whether e is a time, or the text or number that a row's time was read from. */
 bool is_time(struct settler *s, const struct expr *e);

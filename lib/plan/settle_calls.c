@@ -65,10 +65,7 @@ static bool counts_characters(struct settler *s, const struct expr *e)
 	if (e->kind != EXPR_CALL || !e->args.len)
 		return false;
 	if (name_among(e->name, "length$ reverse$"))
-		return form_of(s, e->args.items[0]) == FORM_TEXT ||
-		       counts_characters(s, e->args.items[0]) ||
-		       (e->args.items[0]->kind == EXPR_CALL &&
-			name_among(e->args.items[0]->name, "trim concat$ replace"));
+		return form_of(s, e->args.items[0]) == FORM_TEXT;
 	return name_among(e->name, "lower$ upper$ substr$ substring$ left$ right$ position$");
 }
 
@@ -90,6 +87,8 @@ static enum form form_taken(struct settler *s, const struct expr *e, enum form w
 {
 	const struct signature *signature = signature_of(e);
 
+	if (expr_is_call(e, "minus") && common_form(s, e->args) == FORM_TEXT)
+		return FORM_SECONDS;
 	if (!signature->passes && !is_list(e))
 		return signature->takes;
 	if (signature->passes && has_kind(e->args, EXPR_STRING))
@@ -123,9 +122,8 @@ static struct expr *settle_arguments(struct settler *s, struct expr *e, enum for
 	return expr_with_args(s->arena, e, args);
 }
 
-static struct expr *settle_call(struct settler *s, struct expr *e, enum form want)
+static struct expr *settle_call(struct settler *s, struct expr *e, enum form takes)
 {
-	enum form takes = form_taken(s, e, want);
 	struct expr *call = settle_arguments(s, e, takes);
 
 	if (!call)
@@ -141,6 +139,19 @@ static struct expr *settle_call(struct settler *s, struct expr *e, enum form wan
 			concat(s->arena, str_is(e->name, "substr") ? STR("substring") : e->name,
 			       STR("UTF8"));
 	return call;
+}
+
+/* Text that a function makes counts as a number where one is due, as that of a key does. */
+static struct expr *settle_result(struct settler *s, struct expr *e, enum form want)
+{
+	static const struct scuba_key text = { .types = 1 << KEY_STRING };
+	const struct signature *signature = signature_of(e);
+	enum form takes = form_taken(s, e, want);
+	struct expr *call = settle_call(s, e, takes);
+
+	return want != FORM_TIME && (signature->passes ? takes : signature->yields) == FORM_TEXT
+		       ? key_convert(s->arena, &text, call, want)
+		       : call;
 }
 
 /* An array that a row lacks reads as an empty one, so only the stored value can tell. */
@@ -172,7 +183,7 @@ struct expr *settle_expr(struct settler *s, struct expr *e, enum form want)
 	if (comparison_of(e))
 		return settle_comparison(s, e, comparison_of(e));
 	if (!(array = tested_array(s, e)))
-		return e->args.len ? settle_call(s, e, want) : e;
+		return e->args.len ? settle_result(s, e, want) : e;
 	stored = key_as_stored(arena, array);
 	if (expr_is_call(e, "count"))
 		return expr_call1(arena, "countIf", expr_call1(arena, "isNotNull", stored));

@@ -3,16 +3,28 @@
 
 #include "base/number.h"
 #include "base/time.h"
+#include "lang/literal.h"
 #include "lang/snql.h"
 #include "plan/settle.h"
 
 /* A smaller number beside a time may be a count of days. */
 enum { LEAST_UNIX_TIME = 100000000 };
 
+/* A year or a month stands for its start. */
+static bool text_spells_time(struct arena *arena, struct str text, struct instant *time)
+{
+	if (text.len == strlen("2026") || text.len == strlen("2026-01"))
+		text = concat(arena, text, text.len == strlen("2026") ? STR("-01-01") : STR("-01"));
+	if (time_parse(text, time) || time_parse_logged(text, time))
+		return true;
+	time->nsec = 0;
+	return literal_time(text, &time->sec);
+}
+
 static bool spells_time(struct arena *arena, const struct expr *e, struct instant *time)
 {
 	if (e->kind == EXPR_STRING)
-		return time_parse(e->string, time) || time_parse_logged(e->string, time);
+		return text_spells_time(arena, e->string, time);
 	return e->kind == EXPR_INT && !e->negative && e->magnitude >= LEAST_UNIX_TIME &&
 	       time_parse_logged(str_from(arena_printf(arena, "%" PRIu64, e->magnitude)), time);
 }
@@ -33,6 +45,8 @@ static struct expr *restate(struct settler *s, struct expr *e, enum form form)
 			expr_call1(arena, "toInt64",
 				   expr_int(arena, time.sec * 1000000 + time.nsec / 1000)),
 			expr_string(arena, STR("UTC")));
+	if (form == FORM_NUMBER && expr_is_call(e, "toIntervalSecond") && e->args.len == 1)
+		return e->args.items[0];
 	if (e->kind != EXPR_STRING)
 		return e;
 	if (form == FORM_NUMBER && parse_i64(e->string, &integer))
@@ -73,7 +87,7 @@ static enum form subject_form(struct settler *s, const struct expr *subject,
 /* The form of both sides, once the literals are restated. */
 static enum form sides_form(struct settler *s, struct expr *subject, struct expr *other)
 {
-	enum form form = is_list(subject) ? FORM_ANY : common_form(s, EXPRS(subject, other), ALL);
+	enum form form = is_list(subject) ? FORM_ANY : common_form(s, EXPRS(subject, other));
 
 	return form == FORM_TEXT && (is_time(s, subject) || is_time(s, other)) ? FORM_TIME : form;
 }
@@ -92,7 +106,8 @@ struct expr *settle_comparison(struct settler *s, struct expr *e, enum compariso
 	if (!(restated = restate_side(s, other, form, &all)))
 		return NULL;
 	if (c == CMP_LIKE || c == CMP_NOT_LIKE ||
-	    (!all && (key_named(s, subject) || form_of(s, subject) == FORM_TEXT))) {
+	    (!all && (form != FORM_TIME || !is_ordering(c)) &&
+	     (key_named(s, subject) || form_of(s, subject) == FORM_TEXT))) {
 		other = form == FORM_TEXT ? restated : other;
 		form = FORM_TEXT;
 	} else if (!all && form == FORM_TIME) {

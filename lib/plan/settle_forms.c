@@ -26,9 +26,12 @@ static const struct signature signatures[] = {
 	  FORM_TIME, FORM_NUMBER, FIRST },
 	{ "formatDateTime", FORM_TIME, FORM_ANY, FIRST },
 	{ "parseDateTime", FORM_TEXT, FORM_TIME, FIRST },
-	{ "like notLike ilike notILike match lower upper startsWith endsWith position substr left"
-	  " right replace extract trim",
-	  FORM_TEXT, FORM_ANY, FIRST },
+	{ "lower upper substr left right lpad rpad replace trim ltrim rtrim extract$ regexpExtract",
+	  FORM_TEXT, FORM_TEXT, FIRST },
+	{ "toString$ concat$ concat_ws$", FORM_ANY, FORM_TEXT },
+	{ "like notLike ilike notILike match startsWith endsWith position extract", FORM_TEXT,
+	  FORM_ANY, FIRST },
+	{ "splitByChar splitByString splitByRegexp", FORM_TEXT, FORM_ANY, SECOND },
 	{ "array has$ hasAll hasAny indexOf", FORM_ARRAY, FORM_ANY, ALL },
 };
 
@@ -69,20 +72,22 @@ bool is_among(unsigned args, uint32_t i, uint32_t count)
 	return args == ALL || args == i + 1;
 }
 
-enum form common_form(struct settler *s, struct exprs values, unsigned args)
+static enum form stronger(enum form a, enum form b)
 {
 	static const int rank[] = {
 		[FORM_TEXT] = 1, [FORM_NUMBER] = 2, [FORM_INTEGER] = 3,
 		[FORM_TIME] = 4, [FORM_ARRAY] = 0,
 	};
+
+	return rank[b] > rank[a] ? b : a;
+}
+
+enum form common_form(struct settler *s, struct exprs values)
+{
 	enum form common = FORM_ANY;
 
-	for (uint32_t i = 0; i < values.len; i++) {
-		enum form form =
-			is_among(args, i, values.len) ? form_of(s, values.items[i]) : FORM_ANY;
-
-		common = rank[form] > rank[common] ? form : common;
-	}
+	for (uint32_t i = 0; i < values.len; i++)
+		common = stronger(common, form_of(s, values.items[i]));
 	return common;
 }
 
@@ -121,6 +126,15 @@ static bool shows_time_key(struct settler *s, const struct expr *e)
 	return key && key->is_time;
 }
 
+/* Whether e is taken for a time when the other, a time, is added to it or subtracted. */
+static bool joins_time(struct settler *s, const struct expr *e, const struct expr *other)
+{
+	const struct scuba_key *key = key_named(s, e);
+
+	return shows_time_key(s, e) ||
+	       (other->kind == EXPR_DATETIME && key && key_form(key) == FORM_TEXT);
+}
+
 /* A time less a time is a number of seconds. */
 static enum form form_of_sum(struct settler *s, const struct expr *e)
 {
@@ -129,10 +143,28 @@ static enum form form_of_sum(struct settler *s, const struct expr *e)
 
 	if (is_interval(a) || is_interval(b))
 		return FORM_TIME;
-	return (first && !second && !shows_time_key(s, b)) ||
-			       (second && !first && !shows_time_key(s, a))
+	return first != second && !(first ? joins_time(s, b, a) : joins_time(s, a, b))
 		       ? FORM_TIME
 		       : FORM_NUMBER;
+}
+
+/* coalesce(name, id) must not lose the names, but coalesce(ms, 0) and least(a, b) mean numbers. */
+static enum form form_passed(struct settler *s, const struct expr *e, unsigned args)
+{
+	bool text = false, numeric = name_among(e->name, "greatest least nullIf");
+	enum form common = FORM_ANY;
+
+	if (has_kind(e->args, EXPR_STRING))
+		return FORM_TEXT;
+	for (uint32_t i = 0; i < e->args.len; i++) {
+		enum form form =
+			is_among(args, i, e->args.len) ? form_of(s, e->args.items[i]) : FORM_ANY;
+
+		text |= form == FORM_TEXT;
+		numeric |= form && expr_is_literal(e->args.items[i]);
+		common = stronger(common, form);
+	}
+	return text && !numeric && common == FORM_NUMBER ? FORM_TEXT : common;
 }
 
 enum form form_of(struct settler *s, const struct expr *e)
@@ -153,10 +185,9 @@ enum form form_of(struct settler *s, const struct expr *e)
 	if (e->kind == EXPR_STRING)
 		return FORM_TEXT;
 	if (is_list(e))
-		return common_form(s, e->args, ALL);
+		return common_form(s, e->args);
 	if (signature->passes)
-		return has_kind(e->args, EXPR_STRING) ? FORM_TEXT
-						      : common_form(s, e->args, signature->args);
+		return form_passed(s, e, signature->args);
 	return is_sum(e) ? form_of_sum(s, e) : signature->yields;
 }
 
@@ -170,7 +201,8 @@ bool is_shifted_time(struct settler *s, const struct expr *e, uint32_t i)
 	if (!is_sum(e))
 		return false;
 	return is_interval(e->args.items[!i]) ||
-	       (shows_time_key(s, e->args.items[i]) && form_of(s, e->args.items[!i]) == FORM_TIME);
+	       (joins_time(s, e->args.items[i], e->args.items[!i]) &&
+		form_of(s, e->args.items[!i]) == FORM_TIME);
 }
 
 bool is_float(struct settler *s, const struct expr *e)

@@ -57,7 +57,7 @@ static uint32_t position(struct exprs list, const struct expr *e)
 
 bool is_group_key(const struct settler *s, const struct expr *e)
 {
-	return position(s->q->group_by, e) < s->q->group_by.len;
+	return expr_get(&s->group_keys, e);
 }
 
 /* Whether e is in double quotes and comes after a comparison, as in level = "error". */
@@ -161,8 +161,9 @@ struct expr *settle_name(struct settler *s, struct expr *e, enum form want)
 		return no_key(s, e);
 	if (joined < s->q->array_join.len && s->clause != CLAUSE_ARRAY_JOIN)
 		return expr_column(arena, str_from(arena_printf(arena, "_snuba_joined%u", joined)));
-	if (want == FORM_NUMBER && key->is_time && key_form(key) == FORM_TEXT)
-		return expr_call2(arena, "coalesce", value_of(s, e, key, want),
+	if ((want == FORM_NUMBER || want == FORM_SECONDS) && key->is_time &&
+	    key_form(key) == FORM_TEXT)
+		return expr_call2(arena, "coalesce", value_of(s, e, key, FORM_NUMBER),
 				  expr_call1(arena, "toFloat64", value_of(s, e, key, FORM_TIME)));
 	return value_of(s, e, key, want);
 }

@@ -121,19 +121,13 @@ static struct expr *use_inner(void *ctx, struct expr *e)
 static int find_passed_on(struct outer *o, const struct query *inner)
 {
 	struct arena *arena = o->p->arena;
-	struct map keys = { 0 };
+	struct map keys;
 
-	for (uint32_t i = 0; i < inner->group_by.len; i++) {
-		void **slot = expr_slot(&keys, arena, inner->group_by.items[i]);
-
-		if (!slot)
-			return -1;
-		*slot = slot;
-	}
+	if (expr_set(&keys, arena, inner->group_by) < 0)
+		return -1;
 	for (uint32_t i = inner->nselect; i-- > 0;) {
 		struct expr *e = inner->select[i].expr;
-		void **key = e->kind == EXPR_COLUMN ? expr_slot(&keys, arena, e) : NULL;
-		bool passed = key && (*key || !inner->group_by.len);
+		bool passed = e->kind == EXPR_COLUMN && (!keys.count || expr_get(&keys, e));
 
 		if (!map_put(&o->columns, arena, inner->select[i].name, passed ? e : NULL))
 			return -1;

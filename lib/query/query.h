@@ -8,7 +8,7 @@
 #include "query/expr.h"
 
 #define QUERY_MAX_DEPTH 32 /* queries within queries */
-#define QUERY_MAX_JOINS 64
+#define QUERY_MAX_JOINS 64 /* and as many arrays in ARRAY JOIN */
 #define QUERY_UNSET (-1) /* of a limit, offset, granularity or sample that is not given */
 
 enum from_kind { FROM_ENTITY, FROM_STORAGE, FROM_TABLE, FROM_QUERY };
