@@ -84,15 +84,14 @@ static int offer_link(const struct api *api, struct error *err)
 static void serve_until_signal(struct api *api, struct clickhouse *db, const sigset_t *signals,
 			       struct error *err)
 {
-	int received;
-
 	if (api_serve(api, db, err) < 0)
 		return;
 	cli_note("the bearer token is in %s", api_token_origin(api));
 	cli_note("listening on %s", api_url(api));
 	if (offer_link(api, err) < 0)
 		return;
-	sigwait(signals, &received);
+	while (sigtimedwait(signals, NULL, &(struct timespec){ .tv_sec = 1 }) < 0)
+		malloc_trim(0); /* by itself, malloc() keeps the holes that a crowd has left */
 	pthread_sigmask(SIG_UNBLOCK, signals, NULL);
 }
 

@@ -161,7 +161,7 @@ test_expect_success 'wrong usage' '
 
 test_expect_success 'the examples of the manual run' '
 	sed -n "/^snuba-query /,/^.Ed/p" "$SNUBA_SOURCE/man/snuba-query.1" |
-	sed -e "/^.Ed/d" -e "s/\\\\e/\\\\/" >examples &&
+	sed -e "/^.Ed/d" -e "s/\\\\e/\\\\/" -e "s/project 9001/project 1/" >examples &&
 	test_prints 6 wc -l <examples &&
 	SNUBA_NOW=$(date -ud 2037-06-08 +%s) sh -e examples >out &&
 	test_has "python  count()" out &&

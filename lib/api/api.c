@@ -8,7 +8,7 @@
 #include "run/tables.h"
 #include "stream/kafka.h"
 
-enum { REPLY_MS = 2000 };
+enum { REPLY_MS = 2000, PREPARING_SMALL = 32, PREPARING_LARGE = 1 };
 
 static void take_settings(void *arg, const struct runtime_settings *settings)
 {
@@ -50,6 +50,8 @@ struct api *api_open(struct catalog *catalog, const struct api_options *options,
 	api->options = *options;
 	api->catalog = catalog;
 	compressors_init(&api->compressors);
+	sem_init(&api->preparing[0], 0, PREPARING_SMALL);
+	sem_init(&api->preparing[1], 0, PREPARING_LARGE);
 	if (listener_open(&api->listener, options->listen, err) == 0 &&
 	    read_settings(api, err) == 0 && token_load(&api->token, err) == 0)
 		api->planner = planner_new(catalog, err);

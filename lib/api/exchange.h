@@ -3,6 +3,7 @@
 #define API_EXCHANGE_H
 
 #include <microhttpd.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "api/api.h"
@@ -20,6 +21,7 @@ struct api {
 	struct runner runner;
 	struct kafka *kafka; /* NULL unless DEFAULT_BROKERS is set */
 	struct cache *cache;
+	sem_t preparing[2]; /* turns for small queries, and for large ones */
 	struct gate gate;
 	struct query_log *query_log; /* NULL if it is off */
 	struct compressors compressors;

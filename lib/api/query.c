@@ -11,9 +11,7 @@
 #include "render/response.h"
 #include "run/command.h"
 
-/* The tree of a query is some twenty times its text, so large ones are planned one at a time. */
-enum { LARGE_BODY = 32 << 10 };
-static pthread_mutex_t planning_large = PTHREAD_MUTEX_INITIALIZER;
+enum { LARGE_QUERY = 8 << 10 }; /* bytes of body */
 
 struct job {
 	struct exchange *x;
@@ -161,18 +159,21 @@ static int plan_statement(struct job *job, struct arena *scratch, struct error *
 	return 0;
 }
 
+/*
+ * A query's tree is some twenty times its text, and is kept while ClickHouse is asked what has been
+ * replaced.  So only a few are prepared at once, and fewer of the large.
+ */
 static int prepare(struct job *job, struct error *err)
 {
-	bool large = job->x->body.len > LARGE_BODY;
+	sem_t *turns = &job->x->api->preparing[job->x->body.len > LARGE_QUERY];
 	struct arena scratch = ARENA_INIT;
 	int result;
 
-	if (large)
-		pthread_mutex_lock(&planning_large);
+	while (sem_wait(turns) < 0)
+		continue;
 	result = plan_statement(job, &scratch, err);
 	arena_release(&scratch);
-	if (large)
-		pthread_mutex_unlock(&planning_large);
+	sem_post(turns);
 	return result;
 }
 

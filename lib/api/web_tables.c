@@ -164,11 +164,12 @@ static int put_schemaless(struct exchange *x, const struct scuba *table, struct 
 	buf_adds(out, "\"time\":\"" SCUBA_ROW_TIME "\",\"required\":[],\"storages\":[],"
 		      "\"columns\":[");
 	for (const struct scuba_key *key = keys.items; key < keys.items + keys.count; key++) {
-		buf_reset(&types);
+		types.len = 0;
 		key_types_describe(&types, key->types);
 		put_column(out, key->name, buf_cstr(&types), kind_of_key(key->types), true);
 	}
 	buf_addc(out, ']');
+	out->failed |= types.failed;
 	buf_release(&types);
 	return 0;
 }
