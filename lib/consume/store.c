@@ -2,7 +2,10 @@
 
 #include "base/io.h"
 #include "base/time.h"
+#include "clickhouse/codes.h"
 #include "consume/delivery.h"
+
+enum { PAUSED_MS = 20000, RETRY_MS = 100 };
 
 /* Make the messages into a list of parcels: a new one starts after each run of replacements. */
 static int pack(struct parcel **link, struct route *route, struct parcel_rules rules,
@@ -27,10 +30,24 @@ static int pack(struct parcel **link, struct route *route, struct parcel_rules r
 	return 0;
 }
 
+/* snuba-migrate pauses the inserts into a table by making them fail with "too many parts". */
+static enum outcome send_one(struct delivery *delivery, struct parcel *parcel, struct error *err)
+{
+	int64_t deadline = monotonic_ms() + PAUSED_MS;
+	enum outcome outcome;
+
+	while ((outcome = deliver(delivery, parcel, err)) == OUTCOME_LATER &&
+	       err->code == CH_TOO_MANY_PARTS && monotonic_ms() < deadline) {
+		error_clear(err);
+		sleep_ms(RETRY_MS);
+	}
+	return outcome;
+}
+
 static int send_all(struct delivery *delivery, struct parcel *parcel, struct error *err)
 {
 	for (; parcel; parcel = parcel->next) {
-		if (deliver(delivery, parcel, err) != OUTCOME_DELIVERED)
+		if (send_one(delivery, parcel, err) != OUTCOME_DELIVERED)
 			return -1;
 		if (parcel->rejects.count)
 			return error_set(err, ST_REJECTED, "%s", parcel->rejects.items->cause);
