@@ -2,33 +2,27 @@
 # shellcheck disable=SC2016,SC2034,SC2086
 test_description='what snuba-consume costs on Kafka: memory, idle CPU, and speed beside upstream
 
-It needs the workload generator in SNUBA_SHARED.  SNUBA_TEST_BYTES is the backlog on each topic,
-and a race reads 4 to 12 times as much.
-SNUBA_TEST_UPSTREAM adds upstream'"'"'s consumer.'
+Usage: consume-kafka.sh [memory] [STORAGE...] [SHARNESS_OPTION...]; by default, all of them.
+It needs the workload generator in SNUBA_SHARED.  SNUBA_TEST_UPSTREAM adds upstream'"'"'s consumer.'
+parts=
+while test $# -gt 0 && test "${1#-}" = "$1"; do
+	parts="$parts $1" && shift
+done
+: "${parts:=memory errors transactions outcomes_raw metrics_raw generic_metrics_counters_raw replays eap_items}"
 SNUBA_SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 . "$SNUBA_SOURCE/t/test-lib.sh"
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 . "$SNUBA_SOURCE/t/lib-kafka.sh"
+. "$SNUBA_SOURCE/t/perf/lib.sh"
 test_need_kafka
 test_need_shared
 
 SETTLE_SECONDS=5
 IDLE_SECONDS=10
-BACKLOG_BYTES=${SNUBA_TEST_BYTES-30000000}
-
-# proc NAME FILE: that file of the process and of its children, where upstream runs Python.
-proc() {
-	for pid in $(cat "$1.pid") $(pgrep -P "$(cat "$1.pid")"); do
-		cat "/proc/$pid/$2"
-	done
-}
-
-cpu_ms() {
-	proc "$1" stat | awk -v hz="$(getconf CLK_TCK)" '{ n += $14 + $15 } END { print n * 1000 / hz }'
-}
+BACKLOG_MB=30
 
 megabytes() {
-	proc "$1" status | awk -v field="$2:" '$1 == field { n += $2 } END { print int(n * 1024 / 1e6) }'
+	echo $(($(kilobytes "$(cat "$1.pid")" "$2") / 1000))
 }
 
 now_ms() {
@@ -48,15 +42,16 @@ sample() {
 	esac
 }
 
-# fill STORAGE TOPIC BYTES: send about that much, compressed as Sentry does, and print how many.
+# fill STORAGE TOPIC MB: send about that much, compressed as Sentry does, and print how many.
 fill() {
+	test -f "$1.sample" || sample "$1" >"$1.sample" || return
 	python3 -c '
 import base64, sys
 lines = sys.stdin.buffer.read().splitlines()
 if sys.argv[1] == "eap_items":
     lines = list(map(base64.b64decode, lines))
 data = b"".join(line + b"~next~message~" for line in lines)
-times = max(1, int(sys.argv[2]) // len(data))
+times = max(1, int(sys.argv[2]) * 10**6 // len(data))
 for _ in range(times):
     sys.stdout.buffer.write(data)
 print(times * len(lines), file=sys.stderr)' "$1" "$3" <"$1.sample" 2>count |
@@ -68,32 +63,55 @@ has_read() {
 	sleep 0.2 && kafka-tool offsets "$1" "$2" | awk -v count="$3" '$2 > 0 { n += $2 } END { exit n < count }'
 }
 
-# Less of those that upstream reads slowly, byte for byte.
-race_bytes() {
+# What keeps upstream busy for about ten seconds.
+race_megabytes() {
 	case $1 in
-	errors) echo $((12 * BACKLOG_BYTES)) ;;
-	transactions) echo $((6 * BACKLOG_BYTES)) ;;
-	*) echo $((4 * BACKLOG_BYTES)) ;;
+	errors) echo 240 ;;
+	outcomes_raw) echo 80 ;;
+	*metrics*) echo 40 ;;
+	*) echo 120 ;;
 	esac
 }
 
-# race NAME STORAGE COMMAND...: let it start and take one message, pause it while the topic fills,
-# and time it from there.  With its default queue depth, upstream loses some of a backlog on the way
-# to a Python processor, and may never commit the end.
+# line_up NAME STORAGE COMMAND...: start a consumer in the group NAME.  With its default queue depth,
+# upstream loses some of a backlog on the way to a Python processor, and may never commit the end.
+line_up() {
+	name=$1 storage=$2 && shift 2
+	start $name "$@" --storage $storage --raw-events-topic race-$storage --consumer-group $name-$storage \
+		--auto-offset-reset earliest --max-batch-time-ms 750 --max-poll-interval-ms 300000 \
+		--python-max-queue-depth 1000
+}
+
+# sprint NAME STORAGE WARM COUNT: wake it, and time it through the last COUNT messages.
+sprint() {
+	pid=$(cat $1.pid) && before=$(cpu_ms $pid) && began=$(now_ms) && signal $1 CONT &&
+		test_eventually 900 has_read race-$2 $1-$2 $(($3 + $4)) &&
+		rate=$(($4 * 1000 / ($(now_ms) - began))) &&
+		ns=$((($(cpu_ms $pid) - before) * 1000000 / $4)) &&
+		result "$2, $1: $rate messages a second, $ns ns of CPU each, $(megabytes $1 VmHWM) MB at most" &&
+		echo $rate $ns >>$2.figures && finish $1 TERM
+}
+
+# race STORAGE: each warms up and is paused, the topic fills, and then each reads it by itself.
 race() {
-	name=$1 storage=$2 topic=$1-$2 && shift 2
-	create_topic $topic 4 && head -n 1 $storage.sample | produce $topic &&
-		start racer "$@" --storage $storage --raw-events-topic $topic --consumer-group $topic \
-			--auto-offset-reset earliest --max-batch-time-ms 750 --max-poll-interval-ms 300000 \
-			--python-max-queue-depth 1000 &&
-		test_eventually 180 has_read $topic $topic 1 &&
-		signal racer STOP && count=$(fill $storage $topic "$(race_bytes $storage)") &&
-		before=$(cpu_ms racer) && began=$(now_ms) && signal racer CONT &&
-		test_eventually 900 has_read $topic $topic $((count + 1)) &&
-		result "$storage, $name: $((count * 1000 / ($(now_ms) - began))) messages a second," \
-			"$((($(cpu_ms racer) - before) * 1000000 / count)) ns of CPU each," \
-			"$(megabytes racer VmHWM) MB at most" &&
-		finish racer TERM
+	create_topic race-$1 4 && line_up ours $1 snuba-consume && racers=ours || return
+	if test -n "${SNUBA_TEST_UPSTREAM-}"; then
+		line_up upstream $1 env $for_upstream "$SNUBA_TEST_UPSTREAM" rust-consumer
+		racers="ours upstream"
+	fi
+	warm=$(fill $1 race-$1 0) || return
+	for racer in $racers; do
+		test_eventually 180 has_read race-$1 $racer-$1 $warm || return
+	done
+	for racer in $racers; do
+		signal $racer STOP || return
+	done
+	count=$(fill $1 race-$1 "$(race_megabytes $1)") || return
+	for racer in $racers; do
+		sprint $racer $1 $warm $count || return
+	done
+	test "$racers" = ours || result "$1: $(xargs <$1.figures |
+		awk '{ printf "%.1f times the rate, at 1/%.1f of the CPU", $1 / $3, $4 / $2 }')"
 }
 
 test_expect_success 'setup' '
@@ -104,15 +122,17 @@ test_expect_success 'setup' '
 	snuba-migrate topics --partitions 4 >/dev/null
 '
 
-test_expect_success '--all, with no traffic' '
+case " $parts " in *" memory "*) test_set_prereq MEMORY ;; esac
+
+test_expect_success MEMORY '--all, with no traffic' '
 	start all snuba-consume --all &&
 	sleep $SETTLE_SECONDS &&
-	before=$(cpu_ms all) && sleep $IDLE_SECONDS &&
-	result "idle: $(megabytes all VmRSS) MB, $(($(cpu_ms all) - before)) ms of CPU in $IDLE_SECONDS s" &&
+	before=$(cpu_ms $(cat all.pid)) && sleep $IDLE_SECONDS &&
+	result "idle: $(megabytes all VmRSS) MB, $(($(cpu_ms $(cat all.pid)) - before)) ms of CPU in $IDLE_SECONDS s" &&
 	finish all TERM
 '
 
-test_expect_success '--all, with a backlog on every topic' '
+test_expect_success MEMORY '--all, with a backlog on every topic' '
 	cat >topics <<-EOF &&
 		errors events
 		transactions transactions
@@ -129,23 +149,15 @@ test_expect_success '--all, with a backlog on every topic' '
 		outcomes_raw outcomes-billing
 	EOF
 	while read -r storage topic; do
-		{ test -f $storage.sample || sample $storage >$storage.sample; } &&
-		fill $storage $topic $BACKLOG_BYTES >/dev/null || return 1
+		fill $storage $topic $BACKLOG_MB >/dev/null || return 1
 	done <topics &&
 	/usr/bin/time -f "%M %U %S %e" -o usage snuba-consume --all --exit-at-end &&
 	result "$(tail -n 1 usage | awk "{ printf \"backlog: %d MB at most, %.1f s of CPU in %d s\",
 		\$1 * 1024 / 1e6, \$2 + \$3, \$4 }")"
 '
 
-test -n "${SNUBA_TEST_UPSTREAM-}" && test_set_prereq UPSTREAM
-
-for kind in errors transactions outcomes_raw; do
-	test_expect_success "$kind: ours" '
-		race ours $kind snuba-consume
-	'
-	test_expect_success UPSTREAM "$kind: upstream" '
-		race upstream $kind env $for_upstream "$SNUBA_TEST_UPSTREAM" rust-consumer
-	'
+for part in $parts; do
+	test $part = memory || test_expect_success $part 'race $part'
 done
 
 test_done
