@@ -104,10 +104,17 @@ test_expect_success 'a replacement goes to --replacements, and is an error witho
 test_expect_success 'a line may have 16 MiB, and no more' '
 	padded() { outcomes 1 1 | tr -d "\n" | cat - /dev/zero | tr "\0" " " | head -c "$1" && echo; } &&
 	{ padded 16777216 && padded 16777217 && padded 40000000 && outcomes 2 2; } >long &&
-	test_expect_code 1 rows long >out 2>err &&
+	test_expect_code 1 rows --rejects pieces long >out 2>err &&
 	has_lines 2 out &&
 	test_has "long:2: the line is longer than 16 MiB" err &&
-	test_has "long:3: the line is longer than 16 MiB" err
+	test_prints "[2,2,3,3,3]" jq -sc "map(.offset)" pieces &&
+	sed -n 2,3p long | tr -d "\n" >expected &&
+	jq -j .payload pieces | cmp expected -
+'
+
+test_expect_success 'the hole that truncation leaves under a writer is no line, however large' '
+	truncate -s 20M holed && outcomes 1 1 >>holed &&
+	rows holed >out && has_lines 1 out
 '
 
 test_expect_success 'a slow pipe is flushed by time' '

@@ -111,6 +111,16 @@ test_expect_success 'a pipe resumes if it brings the same lines, and is refused 
 	has_outcomes 1 80
 '
 
+test_expect_success 'a run that stops within a line that is too long takes the rest for no message' '
+	forget &&
+	{ outcomes 1 1 && printf x && head -c 16777216 /dev/zero | tr "\0" " "; } >long &&
+	test_expect_code 1 $consume --resume long long &&
+	outcomes 2 3 >>long &&
+	test_expect_code 1 $consume --resume long long &&
+	has_outcomes 1 3 "number != 2" &&
+	test_prints "$(sed -n 2p long | wc -c)" ch "SELECT sum(length(payload)) + 1 FROM quarantine_local"
+'
+
 test_expect_success '--follow keeps up with appends, half lines and both kinds of rotation' '
 	forget &&
 	outcomes 1 10 >live.log &&

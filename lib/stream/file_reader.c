@@ -25,6 +25,7 @@ struct file_reader {
 
 	/* Of the open file. */
 	bool begun; /* its first line has been seen */
+	bool within; /* a line that is too long, of which a piece has been taken */
 	bool replaced; /* another has its name: leave at its end */
 	bool drained; /* its end has been seen, and it is to be closed */
 	struct mark *mark;
@@ -45,7 +46,7 @@ static inline struct str tidy(struct str text)
 
 static inline void place_line(const struct file_reader *f, struct line line, struct position *next)
 {
-	next->at = f->lines.at + (int64_t)(line.text.len + line.ended) + f->lines.dropped;
+	next->at = f->lines.at + (int64_t)(line.text.len + line.ended);
 	next->line_number = f->lines.number;
 	next->line_at = f->lines.at;
 	if (f->marking)
@@ -69,6 +70,7 @@ static int seek_to_mark(struct file_reader *f, struct error *err)
 	if (pread(fd, &last, 1, to->at - 1) < 1 || lseek(fd, to->at, SEEK_SET) < 0)
 		return error_errno(err, "cannot read %s", f->inputs.open.name);
 	lines_reset(&f->lines, to->at, to->line_number + (last == '\n'));
+	f->within = last != '\n' && to->at - to->line_at == LINE_MAX_BYTES;
 	f->drained = false;
 	return 0;
 }
@@ -145,11 +147,12 @@ static enum read_kind unwrap(struct file_reader *f, struct reading *got, struct 
 ALWAYS_INLINE enum read_kind take(struct file_reader *f, struct line line, struct reading *got,
 				  struct error *err)
 {
-	struct str payload = tidy(line.text);
-	bool too_long = lines_too_long(&f->lines, line);
+	struct str payload = f->within ? line.text : tidy(line.text);
+	bool too_long = f->within || line.cut;
 	enum read_kind kind;
 
-	if (!payload.len && !too_long) {
+	if (!payload.len) {
+		f->within = false;
 		lines_pass(&f->lines, line);
 		return READ_AGAIN;
 	}
@@ -162,13 +165,15 @@ ALWAYS_INLINE enum read_kind take(struct file_reader *f, struct line line, struc
 	got->message = (struct message){ payload, .topic = got->file, .offset = f->lines.number };
 	place_line(f, line, &got->next);
 	lines_pass(&f->lines, line);
+	f->within = line.cut;
 	if (f->mark && (kind = advance_mark(f, &got->next, err)) != READ_MESSAGE)
 		return kind;
 	if (too_long) {
-		got->message.payload = (struct str){ line.text.p, LINE_KEPT_BYTES };
+		got->message.payload = line.text;
 		error_set(err, ST_REJECTED,
-			  "the line is longer than %d MiB; only its start is kept",
-			  LINE_MAX_BYTES >> 20);
+			  "the line is longer than %d MiB; this is its piece from byte %" PRId64
+			  " of the input",
+			  LINE_MAX_BYTES >> 20, got->at);
 		return READ_BAD;
 	}
 	return f->form <= LINES_JSON ? READ_MESSAGE : unwrap(f, got, err);
@@ -181,8 +186,10 @@ static bool is_complete(struct file_reader *f, struct line line)
 	struct error ignored;
 	struct json j;
 
-	if (!f->marking || f->inputs.open.rotated || f->replaced || !text.len)
+	if (!f->marking || f->inputs.open.rotated || f->replaced)
 		return true;
+	if (f->within || !text.len)
+		return !f->within;
 	if (f->lines.layout == LAYOUT_UNKNOWN)
 		return !f->inputs.open.followed;
 	arena_reset(&f->scratch);
@@ -262,7 +269,7 @@ static enum read_kind open_next(struct file_reader *f, int timeout_ms, struct er
 	}
 	f->lines.layout = f->form == LINES_JSON ? LAYOUT_UNKNOWN : LAYOUT_LINES;
 	lines_reset(&f->lines, 0, 1);
-	f->begun = f->replaced = f->drained = false;
+	f->begun = f->within = f->replaced = f->drained = false;
 	return READ_AGAIN;
 }
 

@@ -23,10 +23,6 @@ ssize_t lines_fill(struct lines *lines, int fd)
 	if (lines->start)
 		buf_consume(buf, lines->start);
 	lines->start = 0;
-	if (lines_too_long(lines, lines_rest(lines))) {
-		lines->dropped += (int64_t)buf->len - LINE_KEPT_BYTES;
-		buf->len = LINE_KEPT_BYTES;
-	}
 	lines->searched = buf->len;
 	to = buf_reserve(buf, READ_BYTES);
 	if (!to) {

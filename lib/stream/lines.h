@@ -11,7 +11,6 @@ struct lines {
 	struct buf buf;
 	size_t start; /* of the next line in buf */
 	size_t searched; /* no line ends before this */
-	int64_t dropped; /* bytes of the next line that were too many to keep */
 	int64_t at; /* where the next line starts in the input */
 	int64_t number; /* of the next line */
 	enum layout layout; /* lines_reset() keeps it */
@@ -21,6 +20,7 @@ struct lines {
 struct line {
 	struct str text; /* without its LF */
 	bool ended; /* by an LF */
+	bool cut; /* at LINE_MAX_BYTES: the rest of it comes as the next line */
 };
 
 /* Forget what is buffered: the descriptor now stands at this place. */
@@ -39,7 +39,7 @@ static inline struct line lines_rest(const struct lines *lines)
 const char *lines_find_value(struct lines *lines);
 int64_t lines_count(struct line line);
 
-/* Look at the next whole line, if one is buffered.  It stays valid until lines_fill(). */
+/* Look at the next line, if it is whole or must be cut.  It stays valid until lines_fill(). */
 static inline bool lines_peek(struct lines *lines, struct line *line)
 {
 	const char *data = lines->buf.data;
@@ -51,29 +51,23 @@ static inline bool lines_peek(struct lines *lines, struct line *line)
 	lines->searched = end ? (size_t)(end - data) : lines->buf.len;
 	*line = (struct line){ { data + lines->start, lines->searched - lines->start },
 			       end != NULL };
-	return line->ended;
-}
-
-static inline bool lines_too_long(const struct lines *lines, struct line line)
-{
-	return lines->dropped || line.text.len > LINE_MAX_BYTES;
+	if (line->text.len > LINE_MAX_BYTES)
+		*line = (struct line){ { line->text.p, LINE_MAX_BYTES }, .cut = true };
+	return line->ended || line->cut;
 }
 
 /* Step past the line that was looked at. */
 static inline void lines_pass(struct lines *lines, struct line line)
 {
 	lines->start += line.text.len + line.ended;
-	lines->searched = lines->start;
-	lines->at += (int64_t)(line.text.len + line.ended) + lines->dropped;
-	lines->dropped = 0;
+	if (!line.cut)
+		lines->searched = lines->start;
+	lines->at += (int64_t)(line.text.len + line.ended);
 	lines->number += lines->layout ? lines_count(line) : line.ended;
 }
 
 /* Refuse, by its first line, a file that is not lines of text at all, and say how to convert it. */
 int lines_check_form(const struct lines *lines, struct line first, const char *name,
 		     struct error *err);
-
-/* How much is kept of a line that is too long. */
-enum { LINE_KEPT_BYTES = 65536 };
 
 #endif

@@ -110,7 +110,7 @@ void reading_add_place(struct buf *out, const struct reading *got);
 
 /* Files and pipes */
 
-/* A longer line is READ_BAD, with only its start for a payload. */
+/* A longer line comes in pieces of this size, each as READ_BAD. */
 #define LINE_MAX_BYTES (16 << 20)
 
 enum line_form {
