@@ -6,8 +6,8 @@
 #include "migrate/describe.h"
 #include "migrate/topics.h"
 
-enum command { UP, PLAN, STATUS, CHECK, TOPICS };
-static const char *const commands[] = { "up", "plan", "status", "check", "topics", NULL };
+enum command { UP, PLAN, STATUS, CHECK, TOPICS, SQL };
+static const char *const commands[] = { "up", "plan", "status", "check", "topics", "sql", NULL };
 
 static bool allow_drop, offline, quiet;
 static const char *node, *version, *brokers;
@@ -18,7 +18,8 @@ static const struct cli_option options[] = {
 	{ "wait", .arg = "TIME", .duration_ms = &wait_ms,
 	  .help = "how long up waits for another run (10m)" },
 	{ "quiet", 'q', .flag = &quiet, .help = "do not list what up or topics has done" },
-	{ "node", .arg = "HOST:PORT", .text = &node, .help = "describe only this node" },
+	{ "node", .arg = "HOST:PORT", .text = &node,
+	  .help = "describe only this node, or send sql to it" },
 	{ "offline", .flag = &offline, .help = "with plan or topics: list all, and ask no server" },
 	{ "clickhouse", .arg = "VERSION", .text = &version,
 	  .help = "with plan --offline: the server's version" },
@@ -31,14 +32,15 @@ static const struct cli_option options[] = {
 
 static const struct cli_tool tool = {
 	.name = "snuba-migrate",
-	.usage = "[options] up|plan|status|check|topics",
+	.usage = "[options] up|plan|status|check|topics\n[--node HOST:PORT] sql STATEMENT",
 	.summary = "Compare each ClickHouse node with the catalog, and mend the difference.\n"
 		   "\n"
 		   "  up      make the changes\n"
 		   "  plan    print their SQL\n"
 		   "  status  sum them up for each node\n"
 		   "  check   list them, and exit with 1 if there are any\n"
-		   "  topics  create the Kafka topics that are missing",
+		   "  topics  create the Kafka topics that are missing\n"
+		   "  sql     run one statement of your own, as a repair by hand needs",
 	.example = "snuba-migrate plan && snuba-migrate up",
 	.options = options,
 };
@@ -101,6 +103,43 @@ static int describe(enum command command, const struct migration *migration, str
 	return status;
 }
 
+static struct ch *find_node(struct arena *arena, struct clickhouse *db, struct error *err)
+{
+	const struct clusters *clusters = clickhouse_clusters(db);
+
+	if (!node && (clusters->count > 1 || clusters->list->nnodes > 1)) {
+		error_set(err, ST_USAGE, "there are several nodes, so sql needs --node");
+		return NULL;
+	}
+	for (const struct cluster *c = clusters->list; c < clusters->list + clusters->count; c++) {
+		for (const struct cluster_node *n = c->nodes; n < c->nodes + c->nnodes; n++) {
+			struct ch *ch = clickhouse_for_node(db, c, n, CH_WRITER, err);
+
+			if (!ch || !node || !strcmp(site_name(arena, n, ch), node))
+				return ch;
+		}
+	}
+	error_set(err, ST_USAGE, "there is no node \"%s\"", node);
+	return NULL;
+}
+
+static int print_output(void *arg, const char *data, size_t len, struct error *err)
+{
+	(void)arg;
+	return cli_write((struct str){ data, len }, err);
+}
+
+static void run_sql(struct arena *arena, const char *sql, struct error *err)
+{
+	struct clickhouse *db =
+		clickhouse_open(&(struct clickhouse_options){ .notice = backend_notice }, err);
+	struct ch *ch = db ? find_node(arena, db, err) : NULL;
+
+	if (ch)
+		ch_run(ch, &(struct ch_request){ sql, .write = print_output }, NULL, err);
+	clickhouse_close(db);
+}
+
 static int migrate(enum command command, struct arena *arena, struct catalog *catalog,
 		   struct error *err)
 {
@@ -155,7 +194,7 @@ static void check_usage(enum command command)
 	if (version && (!offline || !ascii_is_digit(*version)))
 		cli_usage("--clickhouse takes a version, such as 25.8, and goes with --offline");
 	if (node && (command == UP || command == TOPICS))
-		cli_usage("--node goes only with plan, status and check");
+		cli_usage("--node goes only with plan, status, check and sql");
 	if (partitions < 1 || partitions > INT16_MAX || replicas < 1 || replicas > INT16_MAX)
 		cli_usage("--partitions and --replicas take a number from 1 to %d", INT16_MAX);
 }
@@ -168,12 +207,17 @@ int main(int argc, char **argv)
 	struct catalog *catalog;
 	enum command command;
 
-	if (operands.count != 1)
-		cli_usage("give one command: up, plan, status, check or topics");
+	if (!operands.count)
+		cli_usage("give one command: up, plan, status, check, topics or sql");
 	command = cli_choose("command", operands.items[0], commands);
+	if (operands.count != (command == SQL ? 2 : 1))
+		cli_usage("%s takes %s", commands[command],
+			  command == SQL ? "one statement, in quotes" : "nothing more");
 	check_usage(command);
-	catalog = catalog_open(&err);
-	if (catalog && command == TOPICS)
+	catalog = command == SQL ? NULL : catalog_open(&err);
+	if (command == SQL)
+		run_sql(&arena, operands.items[1], &err);
+	else if (catalog && command == TOPICS)
 		create_topics(&arena, catalog, &err);
 	else if (catalog)
 		migrate(command, &arena, catalog, &err);

@@ -133,7 +133,7 @@ test_expect_success 'an unreachable node or an old ClickHouse fails with the cau
 	port=$(free_port) &&
 	test_expect_code 3 env CLICKHOUSE_HTTP_PORT=$port snuba-migrate up 2>err &&
 	test_has "127.0.0.1:$port" err &&
-	test_expect_code 3 proxied --log writes --version 24.8.14.39 snuba-migrate up 2>err &&
+	test_expect_code 3 proxied --log writes --replace "version()" "\$\$24.8.14.39\$\$" snuba-migrate up 2>err &&
 	test_has "runs ClickHouse 24.8.14.39, and 25.3 or later is needed" err &&
 	test_must_be_empty writes
 '

@@ -165,8 +165,16 @@ test_expect_success 'check names a mutation that keeps failing' '
 		mutations_sync=2 >/dev/null &&
 	test_expect_code 1 snuba-migrate check >out &&
 	test_has "keeps failing; end it with KILL MUTATION" out &&
-	ch "KILL MUTATION WHERE 1" &&
+	snuba-migrate sql "KILL MUTATION WHERE 1" >out &&
+	test_has sales_local out &&
 	snuba-migrate check
+'
+
+test_expect_success 'sql takes one statement, and passes on a refusal' '
+	test_expect_code 2 snuba-migrate sql SELECT 1 &&
+	test_expect_code 2 snuba-migrate --node absent:1 sql "SELECT 1" &&
+	test_expect_code 1 snuba-migrate sql "SELEKT 1" 2>err &&
+	test_has "Syntax error" err
 '
 
 # Insert one row after another until there is a file "stop", repeating each until it is taken.

@@ -109,7 +109,7 @@ test_expect_success 'a change of view, killed at each statement' '
 
 test_expect_success 'a second run waits for the first, and then has nothing to do' '
 	before_upgrade &&
-	{ proxied --hold-after 5 snuba-migrate up >first.out & } &&
+	{ proxied --hold-after 6 snuba-migrate up >first.out & } &&
 	test_when_finished "touch release" &&
 	test_eventually 30 test -f held &&
 	test_expect_code 3 snuba-migrate up --wait 0 2>err &&

@@ -64,6 +64,7 @@ test_expect_success 'set up two replicas, a read-only one, and a single node' '
 '
 
 test_expect_success 'up makes Replicated tables under the Keeper paths of upstream' '
+	printf "storage_set: events\ncolumns: [id UInt8, old UInt8]\n" | declare_table mine &&
 	migrate_cleanly &&
 	engine_of b errors_local &&
 	test_has "ReplicatedReplacingMergeTree($q/clickhouse/tables/events/{shard}/snuba/errors_local$q, $q{replica}$q, deleted)" engine &&
@@ -82,13 +83,17 @@ test_expect_success 'the read-only replica has only what is read there' '
 '
 
 test_expect_success 'a replica that lost its disk is made again, though Keeper still lists it' '
+	edit_table mine "s/, old UInt8//" && # the other replicas keep that column
 	port=$(port_of b) &&
 	on b snuba-engine stop &&
 	rm -r b/engine &&
 	on b env SNUBA_ENGINE_PORT=$port snuba-engine start &&
 	test_expect_code 1 snuba-migrate check >out &&
 	test_has "127.0.0.1:$port: errors_local: the table is missing" out &&
-	migrate_cleanly
+	migrate_cleanly &&
+	test_expect_code 2 snuba-migrate sql "SELECT 1" &&
+	test_prints "b	0" snuba-migrate --node 127.0.0.1:$port sql \
+		"SELECT getMacro(${q}replica$q), sum(old) FROM mine_local"
 '
 
 # This table is whole on every node, so a query reads it with no help from remote_servers.

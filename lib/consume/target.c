@@ -185,6 +185,8 @@ static int insert_into(struct clickhouse *db, const struct cluster *cluster,
 	buf_adds(&sql, " FORMAT Native");
 	request.sql = buf_cstr(&sql);
 	result = buf_check(&sql, err) < 0 ? -1 : ch_run(ch, &request, reply, err);
+	if (result < 0)
+		migrate_rescue(db, err);
 	buf_release(&sql);
 	return result;
 }

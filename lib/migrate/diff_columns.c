@@ -3,11 +3,6 @@
 #include "catalog/type.h"
 #include "migrate/planner.h"
 
-static struct change *alter(struct planner *p, const char *what, const char *sql)
-{
-	return add_change(p, PHASE_TABLES, p->table->local_name, what, sql);
-}
-
 /* All in one statement, since they may refer to each other, and only then can a key grow. */
 static void add_columns(struct planner *p, const struct shape *found, const char *new_order)
 {
@@ -31,7 +26,7 @@ static void add_columns(struct planner *p, const struct shape *found, const char
 		    text_from(p, &names));
 	sql = ddl_alter(p, "%s", text_from(p, &clauses));
 	if (count)
-		alter(p, what, sql);
+		add_alter(p, what, sql);
 }
 
 static const char *modify(struct planner *p, const struct column *column, const char *how)
@@ -115,7 +110,7 @@ static enum change_risk diff_type(struct planner *p, const struct shape *found,
 			 : NULL;
 	sql[3] = around_indexes(p, found, column, false);
 
-	change = alter(p, differs(p, column, "type", old->type, column->type->name), NULL);
+	change = add_alter(p, differs(p, column, "type", old->type, column->type->name), NULL);
 	change->risk = risk_of_type(p, found, old, column);
 	if (change->risk == RISK_BLOCKED)
 		change->what =
@@ -137,11 +132,11 @@ static void diff_default(struct planner *p, const struct shape *found, const str
 		return;
 	clause = default_clause(p, column->default_kind, str_from(column->default_expr));
 	how = clause ? clause : text(p, "REMOVE %s", column_default_keyword(old->default_kind));
-	change = alter(p,
-		       differs(p, column, "default",
-			       str_from(default_clause(p, old->default_kind, old->default_expr)),
-			       clause),
-		       modify(p, column, how));
+	change = add_alter(
+		p,
+		differs(p, column, "default",
+			str_from(default_clause(p, old->default_kind, old->default_expr)), clause),
+		modify(p, column, how));
 	if (column->default_kind == COLUMN_ALIAS && old->default_kind != COLUMN_ALIAS &&
 	    has_rows(p, found))
 		change->risk = RISK_DESTROYS;
@@ -154,15 +149,16 @@ static void diff_column(struct planner *p, const struct shape *found, const stru
 		return;
 	diff_default(p, found, column, old);
 	if (!same_codec(p, column->codec, old->codec))
-		alter(p, differs(p, column, "codec", old->codec, column->codec),
-		      modify(p, column,
-			     column->codec ? text(p, "CODEC(%s)", column->codec) : "REMOVE CODEC"));
+		add_alter(p, differs(p, column, "codec", old->codec, column->codec),
+			  modify(p, column,
+				 column->codec ? text(p, "CODEC(%s)", column->codec)
+					       : "REMOVE CODEC"));
 	if (!same_ttl(p, column->ttl, old->ttl)) {
 		enum change_risk risk = risk_of_ttl(p, found, old->ttl, column->ttl);
 
-		alter(p, differs(p, column, "TTL", old->ttl, column->ttl),
-		      modify(p, column,
-			     column->ttl ? text(p, "TTL %s", column->ttl) : "REMOVE TTL"))
+		add_alter(p, differs(p, column, "TTL", old->ttl, column->ttl),
+			  modify(p, column,
+				 column->ttl ? text(p, "TTL %s", column->ttl) : "REMOVE TTL"))
 			->risk = risk;
 	}
 }
@@ -183,10 +179,10 @@ static void diff_index(struct planner *p, const struct shape *found,
 		return;
 	add = ddl_alter(p, "%s", add_index(p, index, NULL));
 	if (old)
-		alter(p, text(p, "index %s differs", index->name), drop_index(p, index->name))
+		add_alter(p, text(p, "index %s differs", index->name), drop_index(p, index->name))
 			->sql[1] = add;
 	else
-		alter(p, text(p, "index %s is missing", index->name), add);
+		add_alter(p, text(p, "index %s is missing", index->name), add);
 }
 
 static void drop_retired(struct planner *p, const struct shape *found)
@@ -197,8 +193,8 @@ static void drop_retired(struct planner *p, const struct shape *found)
 		const char *name = found->indexes.entries[i].key.p;
 
 		if (ledger_is_retired(&p->all->ledger, "index", table, name))
-			alter(p, text(p, "index %s has left the catalog", name),
-			      drop_index(p, name));
+			add_alter(p, text(p, "index %s has left the catalog", name),
+				  drop_index(p, name));
 	}
 	for (size_t i = 0; i < found->columns.count; i++) {
 		const char *name = found->columns.entries[i].key.p;

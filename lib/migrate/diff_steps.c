@@ -3,6 +3,7 @@
  * wants the old name back.  A step of SQL is due until it is recorded as done for the shard.
  */
 #include "catalog/sqltext.h"
+#include "migrate/backfill.h"
 #include "migrate/planner.h"
 
 /* The statement as the server will have it once a column is renamed. */
@@ -40,12 +41,14 @@ static bool feeds_views(struct planner *p)
 static void add_rename(struct planner *p, const char *what, const char *table, const char *sql)
 {
 	struct change *change = add_change(p, PHASE_FIRST_STEPS, p->table->local_name, what, sql);
+	struct pause *pause;
 
-	if (feeds_views(p)) {
-		change->sql[0] = pause_statement(p, table);
-		change->sql[1] = sql;
-		pause_inserts(p, p->table->local_name);
-	}
+	if (!feeds_views(p))
+		return;
+	change->sql[0] = pause_statement(p, table);
+	change->sql[1] = sql;
+	if ((pause = pause_inserts(p, p->table->local_name)))
+		pause->undo = NULL;
 }
 
 static void rename_column(struct planner *p, const char *what, const char *from, const char *to)
@@ -128,6 +131,21 @@ static bool has_work(struct planner *p, const struct table_step *step)
 	return found || !step->first;
 }
 
+/* They outlast the step's last statement, so that a repeat of it finds nothing left to copy. */
+static void drop_stages(struct planner *p, const char *record)
+{
+	char prefix[STAGE_NAME_SIZE];
+
+	backfill_prefix(record, prefix);
+	for (size_t i = 0; i < p->found.count; i++) {
+		const struct shape *found = p->found.entries[i].value;
+
+		if (found && str_starts(str_from(found->name), prefix))
+			add_change(p, PHASE_DROPS, found->name, "its step is done",
+				   text(p, "DROP TABLE IF EXISTS %s", quoted_name(p, found->name)));
+	}
+}
+
 /* A step with nothing to do is still recorded, so that it cannot come due later. */
 static void run_sql(struct planner *p, const char *what, const struct table_step *step)
 {
@@ -137,9 +155,12 @@ static void run_sql(struct planner *p, const char *what, const struct table_step
 				  p->site->node->shard + 1);
 	struct change *change;
 
-	if (cluster->replica_of || !is_first_of_shard(p->site) ||
-	    (shared && p->site->node->shard) || ledger_step_is_done(&p->all->ledger, record))
+	if (cluster->replica_of || !is_first_of_shard(p->site) || (shared && p->site->node->shard))
 		return;
+	if (ledger_step_is_done(&p->all->ledger, record)) {
+		drop_stages(p, record);
+		return;
+	}
 	change = add_change(p, step->first ? PHASE_FIRST_STEPS : PHASE_LAST_STEPS,
 			    p->table->local_name, what, has_work(p, step) ? step->sql : NULL);
 	change->step = record;

@@ -125,18 +125,36 @@ static void diff_sample_and_ttl(struct planner *p, const struct shape *found)
 	const struct table *t = p->table;
 
 	if (!same_expr(p, t->sample_by, found->sample_by))
-		add_change(p, PHASE_TABLES, t->local_name,
-			   differs(p, "sampling key", found->sample_by, t->sample_by),
-			   t->sample_by ? ddl_alter(p, "MODIFY SAMPLE BY %s", t->sample_by)
-					: ddl_alter(p, "REMOVE SAMPLE BY"));
+		add_alter(p, differs(p, "sampling key", found->sample_by, t->sample_by),
+			  t->sample_by ? ddl_alter(p, "MODIFY SAMPLE BY %s", t->sample_by)
+				       : ddl_alter(p, "REMOVE SAMPLE BY"));
 	if (!same_ttl(p, t->ttl, found->ttl)) {
 		enum change_risk risk = risk_of_ttl(p, found, found->ttl, t->ttl);
 
-		add_change(p, PHASE_TABLES, t->local_name, differs(p, "TTL", found->ttl, t->ttl),
-			   t->ttl ? ddl_alter(p, "MODIFY TTL %s", t->ttl)
-				  : ddl_alter(p, "REMOVE TTL"))
+		add_alter(p, differs(p, "TTL", found->ttl, t->ttl),
+			  t->ttl ? ddl_alter(p, "MODIFY TTL %s", t->ttl)
+				 : ddl_alter(p, "REMOVE TTL"))
 			->risk = risk;
 	}
+}
+
+/*
+ * Keeper admits a new replica only with exactly the columns and keys of the others, which may have
+ * more or fewer than the catalog.  So it starts as a copy, and the next round compares that.
+ */
+static const char *create_missing(struct planner *p)
+{
+	const char *name = p->table->local_name;
+
+	for (size_t i = 0; i < p->all->migration->nsites; i++) {
+		const struct planner *other = &p->all->planners[i];
+		const struct shape *twin = found_shape(other, name);
+
+		if (twin && twin->replicated && are_replicas(p->site, other->site, p->table))
+			return text(p, "CREATE TABLE IF NOT EXISTS %s%.*s", quoted_name(p, name),
+				    STR_ARG(twin->body));
+	}
+	return ddl_create_table(p, false);
 }
 
 void diff_table(struct planner *p)
@@ -149,7 +167,7 @@ void diff_table(struct planner *p)
 	p->site->nobjects++;
 	if (!found) {
 		add_change(p, PHASE_TABLES, t->local_name, "the table is missing",
-			   ddl_create_table(p, false));
+			   create_missing(p));
 		return;
 	}
 	if (is_paused(found))

@@ -31,6 +31,7 @@ static bool reads(struct planner *p, const struct shape *view, const char *sourc
 static struct change *replace(struct planner *p, const struct shape *old,
 			      const struct table_view *view, const char *what)
 {
+	struct pause *pause = pause_inserts(p, view->source);
 	struct change *change = add_change(p, PHASE_VIEWS, view->name, what, NULL);
 	const char **sql = change->sql;
 
@@ -39,6 +40,9 @@ static struct change *replace(struct planner *p, const struct shape *old,
 			      view->select);
 	*sql++ = drop(p, old->name);
 	*sql = create(p, view);
+	if (pause && pause->undo)
+		pause->undo = text(p, "%s\n%s\n%s\n%s", drop(p, view->name), drop(p, old->name),
+				   old->sql, pause->undo);
 	return change;
 }
 
@@ -51,7 +55,7 @@ static bool is_superseded(struct planner *p, const struct shape *old, enum chang
 	const struct table *t = p->table;
 
 	*risk = RISK_NONE;
-	if (!old || !feeds_table(p, old) || map_get(&p->all->objects, str_from(old->name)))
+	if (!old || map_get(&p->all->objects, str_from(old->name)) || !feeds_table(p, old))
 		return false;
 	if (ledger_is_retired(&p->all->ledger, "view", t->local_name, old->name))
 		return true;
@@ -73,7 +77,6 @@ static void add_view(struct planner *p, const struct table_view *view)
 		replace(p, old, view,
 			text(p, "the view is missing, and takes the place of %s", old->name))
 			->risk = risk;
-		pause_inserts(p, view->source);
 		p->found.entries[i].value = NULL;
 		return;
 	}
@@ -95,10 +98,8 @@ static void diff_view(struct planner *p, const struct table_view *view)
 		what = "the view differs";
 	else if (is_paused(found_shape(p, view->source)))
 		what = "the view is unsure while its source is paused";
-	if (what) {
+	if (what)
 		replace(p, old, view, what);
-		pause_inserts(p, view->source);
-	}
 }
 
 void diff_views(struct planner *p)

@@ -47,6 +47,12 @@ struct site {
 	struct ch *ch; /* NULL when planning offline */
 };
 
+/* Inserts into a table are turned away while the views that read it are changed. */
+struct pause {
+	const char
+		*undo; /* SQL, a statement a line, that restores the views and ends it; or NULL */
+};
+
 enum { CHANGE_MAX_STATEMENTS = 4 };
 
 struct change {
@@ -58,6 +64,8 @@ struct change {
 	const char *what; /* the difference, in words */
 	const char *sql[CHANGE_MAX_STATEMENTS + 1]; /* ends in NULL */
 	const char *step; /* the name under which it is recorded when done, or NULL */
+	const struct pause *pause; /* with PHASE_PAUSE and PHASE_RESUME */
+	bool replicates; /* made on one replica, it reaches the others by itself */
 };
 
 struct migration {
@@ -73,6 +81,9 @@ static inline bool change_is_drift(const struct change *change)
 	return change->risk == RISK_NONE || change->risk == RISK_DESTROYS ||
 	       change->risk == RISK_BLOCKED;
 }
+
+/* "HOST:PORT" as in the clusters file, or else what messages call it; ch is NULL when offline. */
+const char *site_name(struct arena *arena, const struct cluster_node *node, const struct ch *ch);
 
 /* How many of its changes are drift. */
 size_t migration_drift(const struct migration *migration);
@@ -103,6 +114,12 @@ struct migrate_options {
 const struct migration *migrate_up(struct arena *arena, struct catalog *catalog,
 				   struct clickhouse *db, const struct migrate_options *options,
 				   struct error *err);
+
+/*
+ * Call this when an insert has failed.  If that may be for the pause of a run that has died, put
+ * that run's views back as they were and end the pause, so that the next try succeeds.
+ */
+void migrate_rescue(struct clickhouse *db, const struct error *failure);
 
 /* Make what is missing of some tables that the catalog does not list, all of one storage set. */
 int migrate_create(struct catalog *catalog, struct clickhouse *db, struct tables tables,

@@ -15,6 +15,17 @@ bool placement_holds(const struct survey *all, const struct cluster *cluster, co
 	return false;
 }
 
+static const struct cluster *origin(const struct cluster *cluster)
+{
+	return cluster->replica_of ? cluster->replica_of : cluster;
+}
+
+bool are_replicas(const struct site *a, const struct site *b, const struct table *table)
+{
+	return origin(a->cluster) == origin(b->cluster) &&
+	       (table->unsharded || a->node->shard == b->node->shard);
+}
+
 static bool is_set_of(const char *set, const struct table *table)
 {
 	struct str name = str_from(set);

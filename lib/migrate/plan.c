@@ -5,13 +5,19 @@
 #include "migrate/apply.h"
 #include "migrate/planner.h"
 
+const char *site_name(struct arena *arena, const struct cluster_node *node, const struct ch *ch)
+{
+	const char *name =
+		node->port ? arena_printf(arena, "%s:%u", node->host, node->port) : node->host;
+
+	return name ? name : ch ? ch_name(ch) : "a single node";
+}
+
 static int open_site(struct survey *all, struct site *site, const char *offline_version)
 {
 	const struct cluster *cluster = site->cluster;
 	const struct cluster_node *node = site->node;
 
-	site->name =
-		node->port ? arena_printf(all->arena, "%s:%u", node->host, node->port) : node->host;
 	if (all->db) {
 		site->ch = clickhouse_for_node(all->db, cluster, node, CH_WRITER, all->err);
 		if (!site->ch)
@@ -22,8 +28,7 @@ static int open_site(struct survey *all, struct site *site, const char *offline_
 						   : setting("CLICKHOUSE_DATABASE", "default");
 		site->version = offline_version;
 	}
-	if (!site->name)
-		site->name = site->ch ? ch_name(site->ch) : "a single node";
+	site->name = site_name(all->arena, node, site->ch);
 	return 0;
 }
 
@@ -53,6 +58,7 @@ static struct planner *open_sites(struct survey *all, const char *offline_versio
 				return NULL;
 		}
 	}
+	all->planners = planners;
 	return planners;
 }
 

@@ -13,13 +13,13 @@ const char *text_from(struct planner *p, struct buf *buf)
 
 const char *text(struct planner *p, const char *format, ...)
 {
-	struct buf out = BUF_INIT;
+	const char *made;
 	va_list args;
 
 	va_start(args, format);
-	buf_vprintf(&out, format, args);
+	made = arena_vprintf(p->arena, format, args);
 	va_end(args);
-	return text_from(p, &out);
+	return cstr_or(made, "");
 }
 
 const char *quoted_name(struct planner *p, const char *name)
@@ -53,4 +53,13 @@ struct change *add_change(struct planner *p, enum change_phase phase, const char
 void add_obstacle(struct planner *p, const char *object, const char *what)
 {
 	add_change(p, PHASE_TABLES, object, what, NULL)->risk = RISK_BLOCKED;
+}
+
+struct change *add_alter(struct planner *p, const char *what, const char *sql)
+{
+	const struct shape *found = found_shape(p, p->table->local_name);
+	struct change *change = add_change(p, PHASE_TABLES, p->table->local_name, what, sql);
+
+	change->replicates = found && found->replicated;
+	return change;
 }

@@ -19,11 +19,11 @@ struct survey {
 	struct clickhouse *db; /* NULL when offline */
 	struct state *state; /* likewise */
 	struct tables tables;
-	struct map
-		objects; /* the struct table behind each name that the catalog gives ClickHouse */
+	struct map objects; /* the struct table behind each name in ClickHouse */
 	struct ledger ledger;
 	bool upstream_is_behind; /* an older upstream made this database */
 	struct migration *migration;
+	const struct planner *planners; /* one for each of its sites */
 	struct change spare; /* stands in for a change when memory runs out */
 	struct error *err;
 	bool failed;
@@ -39,7 +39,7 @@ struct planner {
 	struct map found; /* of struct shape, by name */
 	struct map functions; /* the proper name for each alias; read when first needed */
 	bool has_database;
-	struct map paused; /* the tables that this plan pauses */
+	struct map paused; /* of struct pause, by the name of each table that this plan pauses */
 	bool in_other_zone; /* its clock is not UTC */
 	bool guards_dimensions; /* it knows DIMENSIONS_SETTING */
 };
@@ -59,6 +59,8 @@ int survey_run(struct survey *all, const char *offline_version);
 /* placement.c */
 int placement_check(struct survey *all);
 bool placement_holds(const struct survey *all, const struct cluster *cluster, const char *set);
+/* Whether the two hold the same rows of a Replicated table. */
+bool are_replicas(const struct site *a, const struct site *b, const struct table *table);
 
 /* planner.c */
 const char *text(struct planner *p, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -68,6 +70,8 @@ const char *quoted_string(struct planner *p, struct str string);
 struct change *add_change(struct planner *p, enum change_phase phase, const char *object,
 			  const char *what, const char *sql);
 void add_obstacle(struct planner *p, const char *object, const char *what);
+/* An ALTER of p->table, other than of its settings, which are each replica's own. */
+struct change *add_alter(struct planner *p, const char *what, const char *sql);
 
 static inline struct shape *found_shape(const struct planner *p, const char *name)
 {
@@ -119,7 +123,8 @@ void diff_views(struct planner *p);
 #define PAUSE_SETTING "max_parts_in_total"
 bool is_paused(const struct shape *found);
 const char *pause_statement(struct planner *p, const char *table);
-void pause_inserts(struct planner *p, const char *source); /* and resume them afterwards */
+/* It resumes them afterwards, too.  NULL if the table needs no pause, or cannot have one. */
+struct pause *pause_inserts(struct planner *p, const char *source);
 
 /* upstream.c, for the nodes of the cluster that holds upstream's log of migrations. */
 void diff_upstream_log(struct planner *nodes, size_t nnodes, const struct table *t);

@@ -54,8 +54,10 @@ static void read_table(struct arena *arena, struct shape *shape, struct str rest
 	struct str *parts[] = { &shape->partition_by, &shape->primary_key, &shape->order_by,
 				&shape->sample_by,    &shape->ttl,	   &settings };
 
-	if (!sql_name(arena, &rest) || !sql_group(&rest, &elements) ||
-	    !sql_accept(&rest, "ENGINE ="))
+	if (!sql_name(arena, &rest))
+		return;
+	shape->body = rest;
+	if (!sql_group(&rest, &elements) || !sql_accept(&rest, "ENGINE ="))
 		return;
 	read_elements(arena, shape, elements);
 	read_engine(arena, shape, &rest);

@@ -7,6 +7,7 @@
 /* Texts borrow from the statement, and are empty when absent.  Keys have no outer parentheses. */
 struct shape {
 	const char *name, *sql;
+	struct str body; /* of a table: all that follows its name */
 
 	struct map columns; /* of struct column_definition */
 	struct map indexes; /* of struct index_definition */

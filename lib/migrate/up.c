@@ -1,9 +1,8 @@
 /* Make the changes: under a lock, and in rounds, each of which starts by looking at the nodes. */
 #include "migrate/apply.h"
 #include "migrate/planner.h"
+#include "migrate/rescue.h"
 #include "migrate/stamp.h"
-
-#define LOCK_NAME "migrate"
 
 struct run {
 	struct arena *arena;
@@ -33,13 +32,21 @@ static bool is_allowed(const struct run *run, const struct change *change)
 		(change->risk == RISK_DESTROYS || change->risk == RISK_LEFTOVER));
 }
 
+/* Whether making the one makes the other too. */
+static bool are_twins(const struct change *a, const struct change *b)
+{
+	return a->replicates && b->replicates && a->table == b->table &&
+	       are_replicas(a->site, b->site, a->table) && !strcmp(a->what, b->what);
+}
+
 /*
  * Whether a change that cannot be made keeps another from being made.  Within a table, a first step
- * holds back all that follows it.  Anything else holds back only last steps and what destroys.
+ * holds back all that follows it.  Anything else holds back only last steps, what destroys, and its
+ * twin, which looks harmless on a replica that has no rows yet.
  */
 static bool holds_back(const struct change *stuck, const struct change *change)
 {
-	if (change->phase == PHASE_UPSTREAM_LOG)
+	if (change->phase == PHASE_UPSTREAM_LOG || are_twins(stuck, change))
 		return true;
 	if (!change->table || stuck->table != change->table)
 		return false;
@@ -68,9 +75,12 @@ static bool is_due(const struct run *run, const struct change *change)
 		return false;
 	if (change->phase == PHASE_UPSTREAM_LOG && run->refused.count)
 		return false;
-	for (const struct change *other = m->changes; other < m->changes + m->nchanges; other++)
+	for (const struct change *other = m->changes; other < m->changes + m->nchanges; other++) {
 		if (change_is_drift(other) && !is_allowed(run, other) && holds_back(other, change))
 			return false;
+		if (other < change && are_twins(other, change))
+			return false; /* ClickHouse refuses to remove a TTL or a codec twice */
+	}
 	return true;
 }
 
@@ -94,6 +104,8 @@ static int make_change(struct run *run, const struct change *change)
 		return error_oom(run->err);
 	if (run->lock && state_lock_check(run->lock, run->err) < 0)
 		return -1;
+	if (change->phase == PHASE_PAUSE && rescue_note(run->state, change, run->err) < 0)
+		return -1;
 	outcome = apply_change(change, options, &failure);
 	if (outcome == OUTCOME_FAILED || (outcome == OUTCOME_REFUSED && !change->table)) {
 		*run->err = failure;
@@ -102,6 +114,8 @@ static int make_change(struct run *run, const struct change *change)
 	if (outcome == OUTCOME_REFUSED)
 		map_put(&run->refused, run->arena, str_from(change->table->local_name), change);
 	else if (change->step && ledger_finish_step(run->state, change->step, run->err) < 0)
+		return -1;
+	if (change->phase == PHASE_RESUME && rescue_note(run->state, change, run->err) < 0)
 		return -1;
 	if (options->applied && change->risk != RISK_INCIDENTAL)
 		options->applied(options->arg, change, outcome == OUTCOME_DONE ? NULL : &failure);
@@ -129,13 +143,13 @@ static int take_lock(struct run *run)
 {
 	const struct migrate_options *options = run->options;
 
-	run->lock = state_lock(run->state, LOCK_NAME, 0, run->err);
+	run->lock = state_lock(run->state, MIGRATE_LOCK, 0, run->err);
 	if (!run->lock && options->wait_ms && str_is(str_from(run->err->kind), "locked")) {
 		error_prefix(run->err, "waiting");
 		if (options->notice)
 			options->notice(options->arg, run->err->message);
 		error_clear(run->err);
-		run->lock = state_lock(run->state, LOCK_NAME, (int)options->wait_ms, run->err);
+		run->lock = state_lock(run->state, MIGRATE_LOCK, options->wait_ms, run->err);
 	}
 	return run->lock ? 0 : -1;
 }
@@ -148,9 +162,12 @@ static int converge(struct run *run)
 		return 0;
 
 	/* The lock lives in a database, and whoever held it may have done our work. */
-	if (make_changes(run, PHASE_DATABASE) < 0 || take_lock(run) < 0)
+	if (make_changes(run, PHASE_DATABASE) < 0 || state_create_table(run->state, run->err) < 0 ||
+	    take_lock(run) < 0)
 		return -1;
 	stamp_remove(run->db);
+	if (rescue_all(run->db, run->state, run->options, run->err) < 0)
+		return -1;
 	for (;;) {
 		/* Claim what we will make beforehand, or a kill could leave it unclaimed. */
 		if (look(run) < 0 || (ledger_is_stale(&run->survey.ledger) &&

@@ -125,7 +125,7 @@ static int refuse(const struct state_lock *lock, const struct lease *lease, stru
 			  STATE_LEASE_SECONDS);
 }
 
-static int take(struct state_lock *lock, int wait_ms, struct error *err)
+static int take(struct state_lock *lock, int64_t wait_ms, struct error *err)
 {
 	int64_t deadline = monotonic_ms() + wait_ms;
 	struct arena arena = ARENA_INIT;
@@ -184,7 +184,8 @@ static int start_renewing(struct state_lock *lock, struct error *err)
 	return errno ? error_errno(err, "cannot start a thread") : 0;
 }
 
-struct state_lock *state_lock(struct state *state, const char *name, int wait_ms, struct error *err)
+struct state_lock *state_lock(struct state *state, const char *name, int64_t wait_ms,
+			      struct error *err)
 {
 	struct state_lock *lock = calloc(1, sizeof(*lock) + strlen(name) + 1);
 

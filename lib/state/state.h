@@ -24,6 +24,9 @@ struct state *state_open(struct clickhouse *db, struct error *err);
 /* The ClickHouse form whatever the settings say, for what must live and die with the database. */
 struct state *state_open_clickhouse(struct clickhouse *db, struct error *err);
 
+/* Make the table on each node that should have it and does not.  A write does so if it must. */
+int state_create_table(struct state *state, struct error *err);
+
 /* NULL is allowed. */
 void state_close(struct state *state);
 
@@ -66,7 +69,7 @@ int state_delete(struct state *state, const char *key, const char *field, struct
  * same machine as the next taker, and otherwise STATE_LEASE_SECONDS after the last renewal.
  */
 #define STATE_LEASE_SECONDS 30
-struct state_lock *state_lock(struct state *state, const char *name, int wait_ms,
+struct state_lock *state_lock(struct state *state, const char *name, int64_t wait_ms,
 			      struct error *err);
 
 /*

@@ -9,6 +9,7 @@
 #include "base/sql.h"
 #include "clickhouse/codes.h"
 #include "clickhouse/rows.h"
+#include "state/replica.h"
 #include "state/store.h"
 
 enum { TIMEOUT_MS = 60000 };
@@ -16,7 +17,18 @@ enum { TIMEOUT_MS = 60000 };
 #define NOW_US "toUnixTimestamp64Micro(now64(6))"
 #define INSERT "INSERT INTO " STATE_TABLE " (key, field, value, deleted, version) VALUES "
 
-static int create_table(struct state *state, struct error *err)
+/* A replica that joins must have the others' rows before it says that a lock is free. */
+static int create_on(struct ch *node, const char *sql, bool replicated, struct error *err)
+{
+	if (ch_exec(node, sql, err) < 0 &&
+	    (err->code != CH_REPLICA_ALREADY_EXISTS || replica_forget(node, sql, err) < 0 ||
+	     ch_exec(node, sql, err) < 0))
+		return -1;
+	return replicated ? ch_exec(node, "SYSTEM SYNC REPLICA " STATE_TABLE " LIGHTWEIGHT", err)
+			  : 0;
+}
+
+int state_create_table(struct state *state, struct error *err)
 {
 	const struct cluster *cluster = state->cluster;
 	struct buf sql = BUF_INIT;
@@ -36,7 +48,7 @@ static int create_table(struct state *state, struct error *err)
 		struct ch *node =
 			clickhouse_for_node(state->db, cluster, &cluster->nodes[i], CH_WRITER, err);
 
-		result = ch_exec(node, buf_cstr(&sql), err);
+		result = create_on(node, buf_cstr(&sql), cluster->replicated, err);
 	}
 	buf_release(&sql);
 	return result;
@@ -52,8 +64,9 @@ static int change(struct state *state, struct buf *sql, const char *token, struc
 
 	if (result < 0 && err->code == CH_UNKNOWN_TABLE) {
 		error_clear(err);
-		result = create_table(state, err) < 0 ? -1
-						      : ch_run(state->writer, &request, NULL, err);
+		result = state_create_table(state, err) < 0
+				 ? -1
+				 : ch_run(state->writer, &request, NULL, err);
 	}
 	buf_release(sql);
 	return result;

@@ -17,17 +17,18 @@ class Proxy(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     writes = 0
+    claims = set()
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if args.version:
-            body = body.replace(b"version()", b"'%s'" % args.version.encode())
+        if args.replace:
+            body = body.replace(*map(str.encode, args.replace))
         del self.headers["Content-Length"]
         server = http.client.HTTPConnection("127.0.0.1", os.environ["CLICKHOUSE_HTTP_PORT"])
         server.request("POST", self.path, body, dict(self.headers))
         reply = server.getresponse()
         answer = reply.read()
-        if not body.startswith(b"SELECT") and self.after_write(body):
+        if reply.status == 200 and not body.startswith(b"SELECT") and self.after_write(body):
             return
         self.send_response(reply.status)
         for name, value in reply.getheaders():
@@ -38,6 +39,11 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         self.wfile.write(answer)
 
     def after_write(self, body):
+        if b"snuba-c:lock:" in body:  # its renewals come by the clock, so they are not counted
+            claim = body.rpartition(b",")[0]
+            if claim in Proxy.claims:
+                return False
+            Proxy.claims.add(claim)
         Proxy.writes += 1
         if args.log:
             print(body.split(b"\n")[0].decode(errors="replace"), file=args.log, flush=True)
@@ -59,7 +65,7 @@ parser.add_argument("--kill-after", type=int, metavar="N",
 parser.add_argument("--hold-after", type=int, metavar="N",
                     help="then make the file 'held', and answer when there is a file 'release'")
 parser.add_argument("--log", type=argparse.FileType("w"), help="list the writes here")
-parser.add_argument("--version", help="claim this version of ClickHouse")
+parser.add_argument("--replace", nargs=2, metavar=("OLD", "NEW"), help="in every statement")
 parser.add_argument("command", nargs=argparse.REMAINDER)
 args = parser.parse_args()
 
