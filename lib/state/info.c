@@ -5,13 +5,12 @@
 int state_redis_info(struct state *state, struct arena *arena, struct map *fields,
 		     struct error *err)
 {
-	struct words command = { 0 }, reply = { 0 };
+	struct words reply = { 0 };
 	struct str rest, line, name;
 
 	if (!state->redis)
 		return 0;
-	redis_add(&command, arena, "INFO");
-	if (redis_run(state->redis, command, arena, &reply, err) < 0)
+	if (redis_run(state->redis, COMMAND("INFO"), arena, &reply, err) < 0)
 		return -1;
 	rest = str_from(reply.count ? reply.items[0] : "");
 	while (str_split(&rest, '\n', &line))

@@ -3,41 +3,45 @@
 #include <hiredis.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/buf.h"
 #include "base/settings.h"
+#include "state/tls.h"
 
 static const struct timeval timeout = { .tv_sec = 2 };
 
 struct redis {
-	const char *host, *password;
+	struct tls_options peer;
+	const char *password;
 	int64_t port, database;
-	pthread_mutex_t mutex;
+	bool secure;
+
+	pthread_mutex_t mutex; /* guards the rest */
 	redisContext *link; /* or NULL */
+	SSL *tls; /* if secure, all goes through this, and the link only holds the socket */
 };
 
 static int read_settings(struct redis *redis, struct error *err)
 {
-	static const char *const unsupported[] = { "REDIS_SSL", "USE_REDIS_CLUSTER" };
+	bool cluster = false;
 
-	for (size_t i = 0; i < ARRAY_SIZE(unsupported); i++) {
-		bool wanted = false;
-
-		if (setting_bool(unsupported[i], &wanted, err) < 0)
-			return -1;
-		if (wanted) {
-			error_set(err, ST_USAGE, "%s is not supported", unsupported[i]);
-			return error_hint(err, "Reach Redis through a local proxy.");
-		}
-	}
-	redis->host = setting("REDIS_HOST", NULL);
+	redis->peer = (struct tls_options){ setting("REDIS_HOST", NULL),
+					    setting("REDIS_CA_CERTS", NULL), .verify = true };
 	redis->password = setting("REDIS_PASSWORD", NULL);
 	redis->port = 6379;
 	redis->database = 1;
-	if (setting_int("REDIS_PORT", 1, UINT16_MAX, &redis->port, err) < 0)
+	if (setting_int("REDIS_PORT", 1, UINT16_MAX, &redis->port, err) < 0 ||
+	    setting_int("REDIS_DB", 0, INT32_MAX, &redis->database, err) < 0 ||
+	    setting_bool("REDIS_SSL", &redis->secure, err) < 0 ||
+	    setting_bool("REDIS_VERIFY", &redis->peer.verify, err) < 0 ||
+	    setting_bool("USE_REDIS_CLUSTER", &cluster, err) < 0)
 		return -1;
-	return setting_int("REDIS_DB", 0, INT32_MAX, &redis->database, err);
+	if (!cluster)
+		return 0;
+	error_set(err, ST_USAGE, "USE_REDIS_CLUSTER is not supported");
+	return error_hint(
+		err, "Use a single Redis, or unset REDIS_HOST to keep the state in ClickHouse.");
 }
 
 struct redis *redis_open(struct error *err)
@@ -56,7 +60,9 @@ struct redis *redis_open(struct error *err)
 
 static void hang_up(struct redis *redis)
 {
+	SSL_free(redis->tls);
 	redisFree(redis->link);
+	redis->tls = NULL;
 	redis->link = NULL;
 }
 
@@ -86,59 +92,97 @@ static void flatten(const redisReply *reply, struct arena *arena, struct words *
 		flatten(reply->element[i], arena, words);
 }
 
-/* Take what a command returned.  After any failure the connection is closed. */
-static int accept_reply(struct redis *redis, redisReply *reply, struct arena *arena,
-			struct words *words, struct error *err)
+/* hiredis still writes the command and reads the reply; only their way differs. */
+static redisReply *ask_securely(struct redis *redis, struct words command, struct error *err)
 {
-	int result = 0;
+	redisReader *reader = redis->link->reader;
+	char *text = NULL, chunk[16384];
+	int count = redisFormatCommandArgv(&text, (int)command.count, command.items, NULL);
+	void *reply = NULL;
 
-	if (!reply || reply->type == REDIS_REPLY_ERROR) {
-		result = error_set(err, ST_SERVICE, "Redis at %s:%d: %s", redis->host,
-				   (int)redis->port,
-				   reply	 ? reply->str
-				   : redis->link ? redis->link->errstr
-						 : "out of memory");
-		error_hint(err, "Check REDIS_HOST, REDIS_PORT, REDIS_DB and REDIS_PASSWORD.");
-		hang_up(redis);
-	} else if (words) {
-		flatten(reply, arena, words);
-		result = arena->failed ? error_oom(err) : 0;
+	if (count < 0) {
+		error_oom(err);
+		return NULL;
 	}
+	count = SSL_write(redis->tls, text, count);
+	while (count > 0 && redisReaderGetReply(reader, &reply) == REDIS_OK && !reply)
+		if ((count = SSL_read(redis->tls, chunk, sizeof(chunk))) > 0)
+			redisReaderFeed(reader, chunk, (size_t)count);
+	if (count <= 0)
+		tls_fail(redis->tls, count, err);
+	else if (!reply)
+		error_set(err, ST_SERVICE, "%s", reader->errstr);
+	redisFreeCommand(text);
+	return reply;
+}
+
+/* Returns 0, or 1 if Redis refuses the command, or -1 if it gives no answer. */
+static int ask(struct redis *redis, struct words command, struct arena *arena, struct words *words,
+	       struct error *err)
+{
+	redisReply *reply =
+		redis->tls ? ask_securely(redis, command, err)
+			   : redisCommandArgv(redis->link, (int)command.count, command.items, NULL);
+	bool refused = reply && reply->type == REDIS_REPLY_ERROR;
+
+	if (!reply)
+		return redis->tls ? -1 : error_set(err, ST_SERVICE, "%s", redis->link->errstr);
+	if (refused)
+		error_set(err, ST_SERVICE, "%s", reply->str);
+	else if (words)
+		flatten(reply, arena, words);
 	freeReplyObject(reply);
-	return result;
+	return refused;
+}
+
+/* A server that does not know AUTH repeats the password in its refusal. */
+static int log_in(struct redis *redis, struct error *err)
+{
+	int result = ask(redis, COMMAND("AUTH", redis->password), NULL, NULL, err);
+
+	return result > 0 ? error_set(err, ST_SERVICE, "it refuses the password") : result;
 }
 
 static int dial(struct redis *redis, struct error *err)
 {
-	redis->link = redisConnectWithTimeout(redis->host, (int)redis->port, timeout);
-	if (!redis->link || redis->link->err || redisSetTimeout(redis->link, timeout) != REDIS_OK)
-		return accept_reply(redis, NULL, NULL, NULL, err);
-	if (redis->password &&
-	    accept_reply(redis, redisCommand(redis->link, "AUTH %s", redis->password), NULL, NULL,
-			 err) < 0)
+	char database[24];
+
+	redis->link = redisConnectWithTimeout(redis->peer.host, (int)redis->port, timeout);
+	if (!redis->link)
+		return error_oom(err);
+	if (redis->link->err || redisSetTimeout(redis->link, timeout) != REDIS_OK)
+		return error_set(err, ST_SERVICE, "%s", redis->link->errstr);
+	if ((redis->secure && !(redis->tls = tls_start(redis->link->fd, &redis->peer, err))) ||
+	    (redis->password && log_in(redis, err) < 0))
 		return -1;
-	return accept_reply(redis, redisCommand(redis->link, "SELECT %d", (int)redis->database),
-			    NULL, NULL, err);
+	snprintf(database, sizeof(database), "%d", (int)redis->database);
+	return ask(redis, COMMAND("SELECT", database), NULL, NULL, err);
 }
 
-/* A connection that has lain idle may have been closed, so a failure there gets a second try. */
+/*
+ * A connection that has lain idle may have been closed, so a failure there gets a second try.  One
+ * that has brought a refusal is given up too: after a failover, the name leads to the new primary.
+ */
 static int exchange(struct redis *redis, struct words command, struct arena *arena,
 		    struct words *words, struct error *err)
 {
-	int count = (int)command.count;
-	redisReply *reply =
-		redis->link ? redisCommandArgv(redis->link, count, command.items, NULL) : NULL;
+	int result = redis->link ? ask(redis, command, arena, words, err) : -1;
 
-	if (!reply) {
+	if (result < 0) {
+		error_clear(err);
 		hang_up(redis);
-		if (dial(redis, err) < 0)
-			return -1;
-		reply = redisCommandArgv(redis->link, count, command.items, NULL);
+		if (!(result = dial(redis, err)))
+			result = ask(redis, command, arena, words, err);
 	}
-	return accept_reply(redis, reply, arena, words, err);
+	if (!result)
+		return arena->failed ? error_oom(err) : 0;
+	hang_up(redis);
+	error_prefix(err, "Redis at %s:%d", redis->peer.host, (int)redis->port);
+	return error_hint(err, "Check REDIS_HOST, REDIS_PORT, REDIS_DB, REDIS_PASSWORD and %s.",
+			  redis->secure ? "REDIS_CA_CERTS" : "REDIS_SSL");
 }
 
-/* hiredis writes with write(2), so a closed socket raises SIGPIPE, which is held and dropped. */
+/* Both libraries use write(2), so a closed socket raises SIGPIPE, which is held and dropped. */
 int redis_run(struct redis *redis, struct words command, struct arena *arena, struct words *reply,
 	      struct error *err)
 {

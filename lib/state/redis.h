@@ -10,6 +10,10 @@ struct redis;
 struct redis *redis_open(struct error *err);
 void redis_close(struct redis *redis);
 
+#define COMMAND(...) \
+	((struct words){ (const char *[]){ __VA_ARGS__ }, \
+			 sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) })
+
 /* Append a word.  Failure marks the arena, which redis_run() checks. */
 void redis_add(struct words *words, struct arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
 

@@ -101,10 +101,6 @@ static const char clear_script[] = FLAGS_PRELUDE
 	"  end\n"
 	"end\n";
 
-#define COMMAND(...) \
-	((struct words){ (const char *[]){ __VA_ARGS__ }, \
-			 sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) })
-
 static int redis_read(struct state *state, const char *key, const char *field, struct arena *arena,
 		      struct entries *entries, struct error *err)
 {
