@@ -126,7 +126,8 @@ int main(int argc, char **argv)
 	if (!topic.group && (topic.topic || brokers || topic.stop_at_end))
 		cli_usage("reading Kafka needs --consumer-group");
 	job.catalog = catalog_open(&err);
-	if (job.catalog && !(job.storage = catalog_storage(job.catalog, storage_name, &err)))
+	if (job.catalog && !(job.storage = catalog_storage(job.catalog, storage_name, &err)) &&
+	    err.status == ST_REJECTED)
 		err.status = ST_USAGE;
 	if (job.storage && exporter_start(&err) == 0)
 		replace(&job, paths, &err);

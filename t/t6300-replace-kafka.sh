@@ -60,6 +60,19 @@ test_expect_success 'a message that was forwarded twice is applied once' '
 	test_prints "3:2 5:3 6:1" groups
 '
 
+# It gets no FINAL flag from the groups that were refilled above, since it is another project's.
+test_expect_success 'an event that Kafka brings into a deleted group shows with no more ado' '
+	other() { jq -c ".[2].project_id = 2"; } &&
+	shown() { test "$(snuba-query -o tsv -f late.snql | tail -n 1)" = "$1"; } &&
+	sed "s/project_id = 1/project_id = 2/" "$(query_file)" >late.snql &&
+	events 7 8 7 | other | snuba-consume --storage errors &&
+	delete_group 7 | other | snuba-replace &&
+	test_prints stale:7 ch "SELECT field FROM snuba_state FINAL WHERE key LIKE \$\$%errors:2\$\$" &&
+	events 9 9 7 | other | produce events &&
+	snuba-consume --storage errors --consumer-group snuba-consumers --exit-at-end &&
+	test_eventually 120 shown "7	1"
+'
+
 test_expect_success 'the health file comes back while it is idle' '
 	rm health &&
 	test_eventually 60 test -f health

@@ -37,7 +37,7 @@ struct follower {
 
 	enum read_kind interruption; /* what reader_hold() has met, or READ_IDLE */
 	struct error failure; /* with READ_FAILED */
-	struct trouble trouble, health_trouble;
+	struct trouble trouble, health_trouble, tend_trouble;
 	int64_t healthy_ms;
 };
 
@@ -275,6 +275,20 @@ static bool is_due(const struct follower *f, enum read_kind kind)
 		age >= (kind == READ_IDLE ? LINGER_MS : MAX_WAIT_MS));
 }
 
+/* No message waits for this, so a failure is only reported. */
+static int tend(struct follower *f, struct error *err)
+{
+	struct error failure = ERROR_INIT;
+
+	if (f->count || f->options->explain || replacer_tend(f->lanes->replacer, &failure) == 0)
+		return 0;
+	if (f->interruption != READ_IDLE)
+		return flush(f, err);
+	trouble_report(&f->tend_trouble, failure.code, &f->options->reporter,
+		       "cannot look for events in emptied groups: %s", failure.message);
+	return 0;
+}
+
 static int follow(struct follower *f, struct error *err)
 {
 	enum read_kind kind;
@@ -291,7 +305,8 @@ static int follow(struct follower *f, struct error *err)
 			return -1;
 		if (kind == READ_REVOKING)
 			drop(f);
-		if (is_due(f, kind) && flush(f, err) < 0)
+		if ((is_due(f, kind) && flush(f, err) < 0) ||
+		    (kind != READ_END && tend(f, err) < 0))
 			return -1;
 	} while (kind != READ_END);
 	replacer_settle(f->lanes->replacer);

@@ -120,19 +120,29 @@ static void add_any_condition(struct buf *sql, struct pass pass)
 }
 
 /* FINAL reads every column before it filters, so a narrow look first finds the keys to read. */
-static void add_source(struct buf *sql, const struct target *target, struct pass pass)
+void sql_add_live_rows(struct buf *sql, const struct table *table, const struct buf *condition)
 {
 	buf_adds(sql, "\nFROM ");
-	add_name(sql, target->table->local_name);
-	buf_adds(
-		sql,
-		" FINAL\nPREWHERE (project_id, primary_hash) IN (SELECT project_id, primary_hash FROM ");
-	add_name(sql, target->table->local_name);
+	add_name(sql, table->local_name);
+	buf_adds(sql, " FINAL\nPREWHERE (project_id, primary_hash) IN"
+		      " (SELECT project_id, primary_hash FROM ");
+	add_name(sql, table->local_name);
 	buf_adds(sql, " WHERE ");
-	add_any_condition(sql, pass);
+	buf_add_str(sql, buf_str(condition));
 	buf_adds(sql, ")\nWHERE NOT deleted AND ");
-	add_any_condition(sql, pass);
-	buf_adds(sql, FINAL_SETTINGS ", max_block_size = 4096");
+	buf_add_str(sql, buf_str(condition));
+	buf_adds(sql, FINAL_SETTINGS);
+	sql->failed |= condition->failed;
+}
+
+static void add_source(struct buf *sql, const struct target *target, struct pass pass)
+{
+	struct buf condition = BUF_INIT;
+
+	add_any_condition(&condition, pass);
+	sql_add_live_rows(sql, target->table, &condition);
+	buf_adds(sql, ", max_block_size = 4096");
+	buf_release(&condition);
 }
 
 static void add_first_seen(struct buf *sql, const struct replacement *r, const char *otherwise)

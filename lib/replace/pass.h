@@ -31,6 +31,9 @@ bool pass_changes_rows(struct pass pass);
 void pass_add_insert(struct buf *sql, const struct target *target, struct pass pass);
 void pass_add_count(struct buf *sql, const struct target *target, struct pass pass);
 
+/* Append FROM and all that follows it, for the live rows that meet a condition. */
+void sql_add_live_rows(struct buf *sql, const struct table *table, const struct buf *condition);
+
 /* What a query needs to see, with FINAL, exactly the rows that merges will leave. */
 #define FINAL_SETTINGS \
 	"\nSETTINGS do_not_merge_across_partitions_select_final = 1, use_skip_indexes_if_final = 0"

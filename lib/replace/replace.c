@@ -5,6 +5,7 @@
 
 #include "base/time.h"
 #include "clickhouse/codes.h"
+#include "migrate/migrate.h"
 #include "replace/journal.h"
 #include "replace/pass.h"
 #include "replace/review.h"
@@ -12,8 +13,12 @@
 /* A longer pass saves few inserts, and costs each of its rows more. */
 enum { PASS_MAX = 100, POLL_MS = 50 };
 
+/* replacer_tend() rests at least this long, and this many times as long as it has worked. */
+enum { TEND_MS = 3000, TEND_REST = 50 };
+
 struct replacer {
 	struct replacer_options options;
+	struct clickhouse *db;
 	struct state *state;
 	const char *name; /* of the flags */
 	struct target target;
@@ -22,6 +27,7 @@ struct replacer {
 
 	struct arena lasting;
 	int64_t settled_ms; /* when all caches will have the flags; 0 if none was set */
+	int64_t tend_ms; /* when replacer_tend() is due */
 
 	struct arena arena; /* for the queue */
 	struct replacement *queue;
@@ -29,8 +35,7 @@ struct replacer {
 	size_t pass_max;
 };
 
-static int set_up(struct replacer *rp, struct clickhouse *db, const struct storage *storage,
-		  struct error *err)
+static int set_up(struct replacer *rp, const struct storage *storage, struct error *err)
 {
 	rp->name = storage->replacements;
 	if (!rp->name || !storage_is_writable(storage)) {
@@ -39,7 +44,9 @@ static int set_up(struct replacer *rp, struct clickhouse *db, const struct stora
 	}
 	rp->target = (struct target){ storage->table, node_get(storage->node, "promoted_tags") };
 	rp->pass_max = PASS_MAX;
-	return clickhouse_for_shards(db, storage->set, CH_WRITER, &rp->lasting, &rp->shards, err);
+	rp->tend_ms = monotonic_ms() + TEND_MS;
+	return clickhouse_for_shards(rp->db, storage->set, CH_WRITER, &rp->lasting, &rp->shards,
+				     err);
 }
 
 struct replacer *replacer_open(struct clickhouse *db, struct state *state,
@@ -51,8 +58,9 @@ struct replacer *replacer_open(struct clickhouse *db, struct state *state,
 		error_oom(err);
 		return NULL;
 	}
+	rp->db = db;
 	rp->state = state;
-	if (set_up(rp, db, storage, err) == 0)
+	if (set_up(rp, storage, err) == 0)
 		return rp;
 	replacer_close(rp);
 	return NULL;
@@ -194,8 +202,10 @@ static int run_pass(struct replacer *rp, struct pass pass, struct error *err)
 		error_clear(err);
 		return 0;
 	}
-	if (result < 0)
+	if (result < 0) {
+		migrate_rescue(rp->db, err);
 		return -1;
+	}
 	for (size_t i = 0; i < pass.count; i++)
 		journal_add(&rp->journal, pass.items[i].id);
 	if (rp->options.journal &&
@@ -205,9 +215,14 @@ static int run_pass(struct replacer *rp, struct pass pass, struct error *err)
 	return 0;
 }
 
+static struct pass next_pass(const struct replacer *rp)
+{
+	return pass_take(rp->queue + rp->done, rp->count - rp->done, rp->pass_max);
+}
+
 /*
- * Flags go up before the rows change.  They are set again afterwards, because snuba-trim may have
- * cleared them meanwhile, finding nothing to hide.
+ * Flags go up before the rows change.  Those of a pass are set again just before and after it,
+ * because snuba-trim may have cleared them meanwhile, finding nothing to hide.
  */
 static int run_queue(struct replacer *rp, struct error *err)
 {
@@ -218,10 +233,9 @@ static int run_queue(struct replacer *rp, struct error *err)
 		replacer_settle(rp);
 	while (rp->done < rp->count) {
 		size_t previous = rp->done;
-		if (run_pass(rp,
-			     pass_take(rp->queue + rp->done, rp->count - rp->done, rp->pass_max),
-			     err) < 0 ||
-		    set_flags(rp, previous, rp->count, err) < 0)
+
+		if (run_pass(rp, next_pass(rp), err) < 0 ||
+		    set_flags(rp, previous, rp->done + next_pass(rp).count, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -229,8 +243,9 @@ static int run_queue(struct replacer *rp, struct error *err)
 
 static int review(struct replacer *rp, struct ids projects, struct error *err)
 {
-	int changed =
-		review_flags(rp->state, rp->name, rp->target.table, rp->shards, projects, err);
+	const struct reviewer reviewer = { rp->target.table, rp->shards, rp->options.cancelled,
+					   rp->options.arg };
+	int changed = review_flags(&reviewer, rp->state, rp->name, projects, err);
 
 	if (changed > 0)
 		rp->settled_ms = monotonic_ms() + FLAGS_CACHE_MS;
@@ -269,6 +284,21 @@ int replacer_apply(struct replacer *rp, struct error *err)
 		}
 	}
 	replacer_drop(rp);
+	return 0;
+}
+
+int replacer_tend(struct replacer *rp, struct error *err)
+{
+	int64_t start = monotonic_ms(), rest;
+
+	if (start < rp->tend_ms)
+		return 0;
+	if (review(rp, (struct ids){ 0 }, err) < 0) {
+		rp->tend_ms = monotonic_ms() + TEND_MS;
+		return -1;
+	}
+	rest = (monotonic_ms() - start) * TEND_REST;
+	rp->tend_ms = monotonic_ms() + (rest > TEND_MS ? rest : TEND_MS);
 	return 0;
 }
 

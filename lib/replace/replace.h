@@ -64,9 +64,14 @@ void replacer_drop(struct replacer *rp);
 void replacer_settle(const struct replacer *rp);
 
 /*
- * Call this when a load of events ends, whether it held replacements or not.  It keeps flags from
- * hiding events that were loaded into a group that a replacement had emptied, and then settles.
+ * A flag hides a group that a replacement has emptied, and with it any event that comes for that
+ * group later.  These two look for such events, and change the flags so that they show.
+ *
+ * Call the first often while events may come, with an empty queue.  It looks every few seconds, or
+ * so seldom that this takes a fiftieth of the time.  Call the second when a load of events ends,
+ * whether it held replacements or not.  It also settles.
  */
+int replacer_tend(struct replacer *rp, struct error *err);
 int replacer_finish(struct replacer *rp, struct error *err);
 
 /* The query_id of a replacer's statements on a shard; NULL if memory runs out. */

@@ -278,7 +278,9 @@ int replacement_parse(struct str payload, struct arena *arena, struct replacemen
 	if (!result) {
 		r->type = p.kind->type;
 		r->flags = p.kind->needs && !p.empty;
-		r->flag = p.kind->flag;
+		r->flag = p.kind->flag == FLAG_STALE && r->groups.len > FLAGS_MAX_STALE
+				  ? FLAG_FINAL
+				  : p.kind->flag;
 		r->effect = r->flags ? p.kind->effect : EFFECT_NONE;
 		r->filter = arena_cstr(arena, buf_str(&p.filter));
 	}

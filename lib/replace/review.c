@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/map.h"
-#include "base/sql.h"
 #include "clickhouse/rows.h"
 #include "replace/pass.h"
 
@@ -15,61 +14,79 @@ void flags_push(struct flags *flags, struct arena *arena, struct flag flag)
 		*slot = flag;
 }
 
-/* Returns false if there is nothing to ask. */
-static bool add_query(struct buf *sql, const struct table *table, struct flags flags,
-		      enum flag_kind kind)
+/* Two plain lists, which may match more pairs than are meant.  A list of pairs is slow to parse. */
+static void add_condition(struct buf *sql, struct flags flags)
 {
-	size_t count = 0;
-
-	buf_adds(sql, "SELECT DISTINCT project_id, group_id FROM ");
-	sql_add_identifier(sql, table->local_name);
-	buf_adds(sql, " FINAL WHERE NOT deleted AND (project_id, group_id) IN [");
-	for (const struct flag *flag = flags.items; flag && flag < flags.items + flags.count;
-	     flag++)
-		if (flag->kind == kind)
-			buf_printf(sql, "%s(%" PRIu64 ", %" PRIu64 ")", count++ ? ", " : "",
-				   flag->project, flag->group);
-	buf_adds(sql, "]" FINAL_SETTINGS);
-	return count > 0;
+	buf_adds(sql, "project_id IN [");
+	for (size_t i = 0; i < flags.count; i++)
+		if (!i || flags.items[i].project != flags.items[i - 1].project)
+			buf_printf(sql, "%s%" PRIu64, i ? ", " : "", flags.items[i].project);
+	buf_adds(sql, "] AND group_id IN [");
+	for (size_t i = 0; i < flags.count; i++)
+		buf_printf(sql, "%s%" PRIu64, i ? ", " : "", flags.items[i].group);
+	buf_addc(sql, ']');
 }
 
-static const char *pair_key(struct arena *arena, uint64_t project, uint64_t group)
+static void add_query(struct buf *sql, const struct table *table, struct flags flags)
 {
-	return arena_printf(arena, "%" PRIu64 " %" PRIu64, project, group);
+	struct buf condition = BUF_INIT;
+
+	add_condition(&condition, flags);
+	buf_adds(sql, "SELECT DISTINCT project_id, group_id");
+	sql_add_live_rows(sql, table, &condition);
+	buf_release(&condition);
 }
 
-int review_find_alive(const struct table *table, struct ch_list shards, struct flags flags,
-		      enum flag_kind kind, struct arena *arena, struct flags *alive,
-		      struct error *err)
+static struct str pair_key(struct arena *arena, uint64_t project, uint64_t group)
 {
+	return arena_str(arena, (struct str){ (char *)(uint64_t[]){ project, group }, 16 });
+}
+
+static int find_groups(const struct reviewer *reviewer, struct flags flags, struct arena *arena,
+		       struct map *found, struct error *err)
+{
+	struct ch_request request = { .repeatable = true,
+				      .cancelled = reviewer->cancelled,
+				      .arg = reviewer->arg };
 	struct buf sql = BUF_INIT;
-	bool needed = add_query(&sql, table, flags, kind);
-	int result = buf_check(&sql, err);
-	struct map found = { 0 };
 	struct ch_rows rows;
+	int result;
 
-	for (size_t i = 0; needed && !result && i < shards.count; i++) {
-		result = ch_query_rows(shards.items[i], buf_cstr(&sql), arena, &rows, err);
+	add_query(&sql, reviewer->table, flags);
+	request.sql = buf_cstr(&sql);
+	result = buf_check(&sql, err);
+	for (size_t i = 0; !result && i < reviewer->shards.count; i++) {
+		result = ch_run_rows(reviewer->shards.items[i], &request, arena, &rows, NULL, err);
 		for (size_t row = 0; !result && row < rows.count; row++)
-			map_put(&found, arena,
-				str_from(pair_key(arena, ch_cell_u64(&rows, row, 0),
-						  ch_cell_u64(&rows, row, 1))),
-				&found);
+			map_put(found, arena,
+				pair_key(arena, ch_cell_u64(&rows, row, 0),
+					 ch_cell_u64(&rows, row, 1)),
+				found);
 	}
 	buf_release(&sql);
-	*alive = (struct flags){ 0 };
-	for (size_t i = 0; found.count && i < flags.count; i++) {
-		const struct flag *flag = &flags.items[i];
-
-		if (flag->kind == kind &&
-		    map_get(&found, str_from(pair_key(arena, flag->project, flag->group))))
-			flags_push(alive, arena, *flag);
-	}
-	return !result && arena->failed ? error_oom(err) : result;
+	return result;
 }
 
-/* The flags are sorted by project. */
-static void add_excess(struct flags flags, struct arena *arena, struct flags *wrong)
+int review_find_alive(const struct reviewer *reviewer, struct flags flags, enum flag_kind kind,
+		      struct arena *arena, struct flags *alive, struct error *err)
+{
+	struct flags asked = { 0 };
+	struct map found = { 0 };
+
+	for (size_t i = 0; i < flags.count; i++)
+		if (flags.items[i].kind == kind)
+			flags_push(&asked, arena, flags.items[i]);
+	if (asked.count && find_groups(reviewer, asked, arena, &found, err) < 0)
+		return -1;
+	for (size_t i = 0; found.count && i < asked.count; i++)
+		if (map_get(&found, pair_key(arena, asked.items[i].project, asked.items[i].group)))
+			flags_push(alive, arena, asked.items[i]);
+	return arena->failed ? error_oom(err) : 0;
+}
+
+/* Put each project's stale flags, which come sorted by project, in one list or the other. */
+static void sort_out(struct flags flags, struct arena *arena, struct flags *few,
+		     struct flags *excess)
 {
 	for (size_t start = 0, end; start < flags.count; start = end) {
 		size_t stale = 0;
@@ -78,9 +95,10 @@ static void add_excess(struct flags flags, struct arena *arena, struct flags *wr
 		     end < flags.count && flags.items[end].project == flags.items[start].project;
 		     end++)
 			stale += flags.items[end].kind == FLAG_STALE;
-		for (size_t i = start; stale > FLAGS_MAX_STALE && i < end; i++)
+		for (size_t i = start; i < end; i++)
 			if (flags.items[i].kind == FLAG_STALE)
-				flags_push(wrong, arena, flags.items[i]);
+				flags_push(stale > FLAGS_MAX_STALE ? excess : few, arena,
+					   flags.items[i]);
 	}
 }
 
@@ -101,19 +119,19 @@ static int exchange(struct state *state, const char *name, struct flags wrong, s
 	return wrong.count > 0;
 }
 
-int review_flags(struct state *state, const char *name, const struct table *table,
-		 struct ch_list shards, struct ids projects, struct error *err)
+int review_flags(const struct reviewer *reviewer, struct state *state, const char *name,
+		 struct ids projects, struct error *err)
 {
 	struct arena arena = ARENA_INIT;
-	struct flags flags, wrong;
+	struct flags flags, few = { 0 }, wrong = { 0 };
 	int result = flags_read(state, name, projects, &arena, &flags, err);
 
-	if (!result)
-		result = review_find_alive(table, shards, flags, FLAG_STALE, &arena, &wrong, err);
 	if (!result) {
-		add_excess(flags, &arena, &wrong);
-		result = exchange(state, name, wrong, &arena, err);
+		sort_out(flags, &arena, &few, &wrong);
+		result = review_find_alive(reviewer, few, FLAG_STALE, &arena, &wrong, err);
 	}
+	if (!result)
+		result = exchange(state, name, wrong, &arena, err);
 	arena_release(&arena);
 	return result;
 }

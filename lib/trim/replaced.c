@@ -112,15 +112,15 @@ static int is_busy(struct trim *trim, const struct stock *stock, struct error *e
 static int clear(struct trim *trim, const struct flagged *flagged, struct error *err)
 {
 	const struct table *table = flagged->stock->table;
-	struct flags alive, spent = { 0 };
-	struct ch_list shards;
+	struct flags alive = { 0 }, spent = { 0 };
+	struct reviewer reviewer = { table };
 	size_t kept = 0;
 	int busy;
 
-	if (clickhouse_for_shards(trim->db, table->storage_set, CH_WRITER, &trim->arena, &shards,
-				  err) < 0 ||
-	    review_find_alive(table, shards, flagged->flags, FLAG_HIDDEN, &trim->arena, &alive,
-			      err) < 0)
+	if (clickhouse_for_shards(trim->db, table->storage_set, CH_WRITER, &trim->arena,
+				  &reviewer.shards, err) < 0 ||
+	    review_find_alive(&reviewer, flagged->flags, FLAG_HIDDEN, &trim->arena, &alive, err) <
+		    0)
 		return -1;
 	ARRAY_EACH (flag, flagged->flags.items, flagged->flags.count) {
 		if (kept < alive.count && flag->kind == FLAG_HIDDEN &&
