@@ -84,21 +84,31 @@ static const struct policy *parse_policy(void)
 	return &policy;
 }
 
+/* Print a step as soon as it is done, and free the line.  *any says that there has been one. */
+static void show_line(struct buf *line, bool *any)
+{
+	struct error err = ERROR_INIT;
+
+	buf_addc(line, '\n');
+	if (!quiet && cli_write_buf(line, &err) < 0)
+		cli_report(NULL, &err);
+	fflush(stdout);
+	buf_release(line);
+	*any = true;
+}
+
 static void show_policy(void *arg, const char *table, const struct policy *policy)
 {
-	struct buf text = BUF_INIT;
+	struct buf line = BUF_INIT;
 
-	policy_describe(&text, policy);
-	if (!quiet)
-		printf("policy %s: %s\n", table, buf_cstr(&text));
-	buf_release(&text);
-	*(bool *)arg = true;
+	buf_printf(&line, "policy %s: ", table);
+	policy_describe(&line, policy);
+	show_line(&line, arg);
 }
 
 static void show_step(void *arg, const struct trim_step *step)
 {
 	static const char *const verbs[] = { "expire", "evict", "merge", "thin" };
-	bool *any = arg;
 	struct buf line = BUF_INIT;
 
 	buf_printf(&line, "%-6s %s ", verbs[step->kind], step->table);
@@ -110,11 +120,7 @@ static void show_step(void *arg, const struct trim_step *step)
 		buf_adds(&line, " before ");
 		time_add(&line, step->before, ' ');
 	}
-	if (!quiet)
-		puts(buf_cstr(&line));
-	fflush(stdout);
-	buf_release(&line);
-	*any = true;
+	show_line(&line, arg);
 }
 
 static void show_failure(void *arg, const struct error *err)

@@ -7,6 +7,7 @@ test_description='snuba-trim: retention, budgets, merges and the report'
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 . "$SNUBA_SOURCE/t/lib-consume.sh"
 . "$SNUBA_SOURCE/t/lib-replace.sh"
+. "$SNUBA_SOURCE/t/lib-migrate.sh"
 
 # The clock is pinned to a Sunday far ahead, so that ClickHouse's own TTL removes nothing, and rows
 # that are 7 to 13 days old share a partition.
@@ -101,6 +102,36 @@ test_expect_success 'a budget of a quarter leaves the newest rows whole, within 
 	test_has ": $((count - $(rows errors_local))) rows before 2090-01-01" steps &&
 	trim --budget $budget &&
 	test_must_be_empty steps
+'
+
+# The newer half of these rows takes nearly all of the bytes.
+add_skewed() {
+	forget errors_local &&
+		ch "INSERT INTO errors_local (project_id, event_id, timestamp, retention_days, message)
+			SELECT 1, generateUUIDv4(), $SNUBA_NOW - number, 90,
+			if(number < 2000, randomString(1000), space(1000)) FROM numbers(4000)"
+}
+
+errors_fit() {
+	test "$(bytes "table = 'errors_local'")" -le 1536000 && test "$(rows errors_local)" -gt 1200
+}
+
+test_expect_success 'rows that compress badly end within the budget, and as a dry run listed' '
+	add_skewed &&
+	trim --budget errors=1500K &&
+	test_has ": $((4000 - $(rows errors_local))) rows before" steps &&
+	errors_fit
+'
+
+test_expect_success 'if the cut cannot be tried, still no more goes, and later runs go on' '
+	add_skewed &&
+	untried() { proxied --replace "CREATE TEMPORARY" NO snuba-trim --budget errors=1500K "$@"; } &&
+	untried --dry-run | grep ^evict >dry.steps &&
+	test_expect_code 1 untried >out 2>err &&
+	grep ^evict out | test_cmp dry.steps - &&
+	test_has "the budget of 1.5 MiB for errors is still exceeded by" err &&
+	test_eventually 120 untried --quiet &&
+	errors_fit
 '
 
 test_expect_success 'an overall budget takes the oldest of any table, but spares rollups' '

@@ -2,6 +2,7 @@
  * Turning a budget into a time before which rows go.  ClickHouse knows only the size of whole
  * parts, so that of a span of time is estimated, by sharing a partition's bytes among its rows in
  * proportion to their uncompressed sizes.  Only partitions at the boundary are read for that.
+ * The cut is then tried, and moved on until what stays fits.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,10 +11,11 @@
 #include "catalog/storage.h"
 #include "trim/survey.h"
 
-/* Each round aims this much further under the budget, as the last one's estimate was too low. */
-#define MARGIN 0.05
+/* Of the room, what a cut aims to fill, and what its trial may. */
+#define AIM 0.95
+#define TOLERANCE 0.98
 #define PRECISION 0.005
-enum { SPLITS = 256 };
+enum { SPLITS = 256, MAX_ROUNDS = 10 };
 
 /* Rows of one partition that would stay. */
 struct piece {
@@ -127,8 +129,10 @@ static int evict(struct trim *trim, struct stock *stock, int64_t cutoff, struct 
 			struct partition *partition =
 				holding_partition(holding, ch_cell(&rows, i, 0));
 
-			if (partition)
+			if (partition && partition->evicted != ch_cell_u64(&rows, i, 1)) {
 				partition->evicted = ch_cell_u64(&rows, i, 1);
+				partition->staying = 0;
+			}
 		}
 	}
 	return 0;
@@ -150,11 +154,7 @@ static double weigh(struct trim *trim, const struct stock *stock, struct pieces 
 
 	ARRAY_EACH (holding, stock->holdings, stock->nholdings) {
 		ARRAY_EACH (p, holding->partitions, holding->npartitions) {
-			uint64_t going = p->expired + p->evicted;
-			double bytes = going < p->rows
-					       ? (double)p->bytes * (double)(p->rows - going) /
-							 (double)p->rows
-					       : 0;
+			double bytes = partition_staying(p);
 
 			if (pieces && bytes > 0)
 				add_piece(
@@ -166,21 +166,27 @@ static double weigh(struct trim *trim, const struct stock *stock, struct pieces 
 	return total;
 }
 
+static void add_budget(struct buf *text, const struct budget *budget)
+{
+	buf_adds(text, "the budget of ");
+	buf_add_size(text, budget->bytes);
+	if (budget->table)
+		buf_printf(text, " for %s", budget->table);
+}
+
 static void give_up(struct trim *trim, const struct budget *budget, double spared)
 {
 	struct error why = ERROR_INIT;
 	struct buf text = BUF_INIT;
 
-	buf_add_size(&text, budget->bytes);
-	buf_printf(&text, "%s%s cannot be kept: ", budget->table ? " for " : "",
-		   budget->table ? budget->table : "");
+	add_budget(&text, budget);
+	buf_adds(&text, " cannot be kept: ");
 	if (spared > 0) {
 		buf_adds(&text, "rollups, and tables without times or policies, take ");
 		buf_add_size(&text, (uint64_t)spared);
 		buf_adds(&text, ", and ");
 	}
-	error_set(&why, ST_REJECTED, "the budget of %snot even the newest rows fit",
-		  buf_cstr(&text));
+	error_set(&why, ST_REJECTED, "%snot even the newest rows fit", buf_cstr(&text));
 	error_hint(&why,
 		   "Nothing was removed for it.  Raise it, or give a rollup a budget of its own.");
 	trim->options->failed(trim->options->arg, &why);
@@ -188,12 +194,14 @@ static void give_up(struct trim *trim, const struct budget *budget, double spare
 	buf_release(&text);
 }
 
-static int fit(struct trim *trim, const struct budget *budget, const struct stock *only,
-	       struct error *err)
+/* Returns 1 if the cutoff has moved, and a trial of that is to be judged in another round. */
+static int fit_round(struct trim *trim, const struct budget *budget, const struct stock *only,
+		     int round, struct error *err)
 {
 	struct pieces pieces = { 0 };
 	double spared = 0, movable = 0, room;
 	int64_t cutoff = 0;
+	bool tried = true;
 
 	ARRAY_EACH (stock, trim->stocks, trim->nstocks) {
 		if (gives_way(stock, only))
@@ -202,17 +210,30 @@ static int fit(struct trim *trim, const struct budget *budget, const struct stoc
 			spared += weigh(trim, stock, NULL);
 	}
 	room = (double)budget->bytes - spared;
-	if (movable <= room)
+	if (movable <= (round ? room * TOLERANCE : room))
 		return 0;
-	if (room > 0 &&
-	    find_cutoff(trim, pieces, room * (1 - MARGIN * (trim->round + 1)), &cutoff, err) < 0)
+	if (room > 0 && find_cutoff(trim, pieces, room * AIM, &cutoff, err) < 0)
 		return -1;
-	if (!cutoff)
+	if (!cutoff && !round)
 		give_up(trim, budget, spared);
-	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
-		if (gives_way(stock, only) && evict(trim, stock, cutoff, err) < 0)
+	ARRAY_EACH (stock, trim->stocks, trim->nstocks) {
+		if (!cutoff || !gives_way(stock, only))
+			continue;
+		if (evict(trim, stock, cutoff, err) < 0)
 			return -1;
-	return 0;
+		tried = tried && trim_try_cuts(trim, stock);
+	}
+	return cutoff && tried;
+}
+
+static int fit(struct trim *trim, const struct budget *budget, const struct stock *only,
+	       struct error *err)
+{
+	int again = 1;
+
+	for (int round = 0; again > 0 && round < MAX_ROUNDS; round++)
+		again = fit_round(trim, budget, only, round, err);
+	return again;
 }
 
 static const struct stock *find_stock(struct trim *trim, const char *name, struct error *err)
@@ -231,24 +252,58 @@ static const struct stock *find_stock(struct trim *trim, const char *name, struc
 	if (found)
 		error_set(err, ST_USAGE, "the rows of \"%s\" have no time, so none is the oldest",
 			  name);
-	err->status = ST_USAGE;
+	if (err->status == ST_REJECTED)
+		err->status = ST_USAGE;
 	return NULL;
 }
 
 /* Tables' budgets come first, since what they free counts toward the overall one. */
 int trim_fit_budgets(struct trim *trim, struct error *err)
 {
+	if (!(trim->hopeless = ARENA_ARRAY(&trim->arena, bool, trim->nbudgets + 1)))
+		return error_oom(err);
 	for (int overall = 0; overall <= 1; overall++) {
 		for (size_t i = 0; i < trim->nbudgets; i++) {
 			const struct budget *budget = &trim->budgets[i];
 			const struct stock *only = NULL;
 
-			if (overall != !budget->table || trim->hopeless[i])
+			if (overall != !budget->table)
 				continue;
 			if ((budget->table && !(only = find_stock(trim, budget->table, err))) ||
 			    fit(trim, budget, only, err) < 0)
 				return -1;
 		}
+	}
+	return 0;
+}
+
+static void fall_short(struct trim *trim, const struct budget *budget, uint64_t excess)
+{
+	struct error why = ERROR_INIT;
+	struct buf text = BUF_INIT;
+
+	add_budget(&text, budget);
+	buf_adds(&text, " is still exceeded by ");
+	buf_add_size(&text, excess);
+	error_set(&why, ST_REJECTED, "%s: the rows that stay take more than was estimated",
+		  buf_cstr(&text));
+	error_hint(&why, "Another run removes more; --dry-run shows what.");
+	trim->options->failed(trim->options->arg, &why);
+	buf_release(&text);
+}
+
+int trim_check_budgets(struct trim *trim, struct error *err)
+{
+	ARRAY_EACH (budget, trim->budgets, trim->nbudgets) {
+		const struct stock *only = NULL;
+		double bytes = 0;
+
+		if (budget->table && !(only = find_stock(trim, budget->table, err)))
+			return -1;
+		ARRAY_EACH (stock, trim->stocks, trim->nstocks)
+			bytes += !only || stock == only ? weigh(trim, stock, NULL) : 0;
+		if (bytes > (double)budget->bytes && !trim->hopeless[budget - trim->budgets])
+			fall_short(trim, budget, (uint64_t)bytes - budget->bytes);
 	}
 	return 0;
 }

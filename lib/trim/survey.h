@@ -14,7 +14,19 @@ struct partition {
 	uint64_t expired, evicted; /* rows that are to go; none is counted twice */
 	uint64_t hidden; /* rows that a DELETE has only masked */
 	uint64_t replaced; /* old versions of rows */
+	uint64_t staying; /* the bytes that a cut will leave, if that has been tried; else 0 */
 };
+
+/* Those bytes, or else an estimate. */
+static inline double partition_staying(const struct partition *p)
+{
+	uint64_t going = p->expired + p->evicted;
+
+	if (going >= p->rows)
+		return 0;
+	return p->staying ? (double)p->staying
+			  : (double)p->bytes * (double)(p->rows - going) / (double)p->rows;
+}
 
 /* One table on one shard. */
 struct holding {
@@ -53,7 +65,6 @@ struct trim {
 	struct governed *governed; /* the Scuba tables */
 	struct budget *budgets; /* those of the options, and then those of policies */
 	size_t ngoverned, nbudgets;
-	int round; /* of surveying and cutting, from 0 */
 	bool *hopeless; /* for each budget: it cannot be kept, and that has been reported */
 };
 
@@ -93,6 +104,12 @@ bool trim_subsample(struct trim *trim);
 
 /* Set the cutoffs, and count the rows that they evict. */
 int trim_fit_budgets(struct trim *trim, struct error *err);
+
+/* Weigh what will stay of each partition that is cut through.  False if one cannot be weighed. */
+bool trim_try_cuts(struct trim *trim, const struct stock *stock);
+
+/* Report each budget that the stocks, as surveyed anew, still exceed. */
+int trim_check_budgets(struct trim *trim, struct error *err);
 
 /* Count the replaced rows.  The result is for trim_clear_flags(), once they have been merged. */
 struct flagged *trim_find_replaced(struct trim *trim, struct error *err);

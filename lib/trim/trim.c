@@ -3,7 +3,7 @@
 #include "base/sql.h"
 #include "trim/survey.h"
 
-enum { MAX_ROUNDS = 10, NOTHING_TO_MERGE = 388 };
+enum { NOTHING_TO_MERGE = 388 };
 
 /*
  * Parts that hold only doomed rows are dropped, which is quick.  Whole partitions never are: a row
@@ -87,7 +87,9 @@ static int trim_partition(struct trim *trim, const struct holding *holding,
 		return -1;
 	trim_report(trim, holding, partition->name, TRIM_EXPIRE, partition->expired);
 	trim_report(trim, holding, partition->name, TRIM_EVICT, partition->evicted);
-	if (dead && real && merge(trim, holding, partition, err) < 0)
+	/* A cut keeps each part and its form, where its trial had one part of the form that suits.
+	 */
+	if ((dead || partition->staying) && real && merge(trim, holding, partition, err) < 0)
 		return -1;
 	trim_report(trim, holding, partition->name, TRIM_MERGE, dead);
 	return 0;
@@ -113,19 +115,20 @@ static void trim_holding(struct trim *trim, const struct holding *holding, struc
 	}
 }
 
-/* Returns 1 if the budgets need another look, because the sizes after a cut were estimates. */
-static int trim_round(struct trim *trim, struct error *err)
+/*
+ * All that goes is settled before the first cut, so that a dry run lists it.  If the estimates were
+ * too low, the next run cuts more.
+ */
+static int trim_all(struct trim *trim, struct error *err)
 {
 	const struct flagged *flagged = NULL;
 	struct outcome outcome = { 0 };
 	struct error trouble = ERROR_INIT;
 
-	if (trim_survey(trim, err) < 0 ||
-	    (!trim->round && trim_subsample(trim) && trim_survey(trim, err) < 0) ||
-	    trim_fit_budgets(trim, err) < 0)
+	if (trim_find_policies(trim, err) < 0 || trim_survey(trim, err) < 0 ||
+	    (trim_subsample(trim) && trim_survey(trim, err) < 0) || trim_fit_budgets(trim, err) < 0)
 		return -1;
-	if (!trim->round && !trim->options->table &&
-	    !(flagged = trim_find_replaced(trim, &trouble)))
+	if (!trim->options->table && !(flagged = trim_find_replaced(trim, &trouble)))
 		trim->options->failed(trim->options->arg, &trouble);
 	ARRAY_EACH (stock, trim->stocks, trim->nstocks)
 		ARRAY_EACH (holding, stock->holdings, stock->nholdings)
@@ -134,7 +137,9 @@ static int trim_round(struct trim *trim, struct error *err)
 		return 0;
 	if (flagged && trim_clear_flags(trim, flagged, err) < 0)
 		return -1;
-	return outcome.cut && trim->nbudgets;
+	if (!outcome.cut || !trim->nbudgets)
+		return 0;
+	return trim_survey(trim, err) < 0 ? -1 : trim_check_budgets(trim, err);
 }
 
 /* It takes no lock, which would need room on a disk that may be full.  Two runs do no harm. */
@@ -142,23 +147,13 @@ int trim_run(struct catalog *catalog, struct clickhouse *db, struct state *state
 	     const struct trim_options *options, struct error *err)
 {
 	struct trim trim = { options, catalog, db, state };
-	int again = 1;
+	int result;
 
 	ARRAY_EACH (budget, options->budgets, options->nbudgets)
 		if (ARENA_PUSH(&trim.arena, trim.budgets, trim.nbudgets))
 			trim.budgets[trim.nbudgets - 1] = *budget;
-	if (trim_find_policies(&trim, err) < 0)
-		again = -1;
-	trim.hopeless = ARENA_ARRAY(&trim.arena, bool, trim.nbudgets + 1);
-	if (trim.arena.failed)
-		again = error_oom(err);
-	for (; again > 0 && trim.round < MAX_ROUNDS; trim.round++)
-		again = trim_round(&trim, err);
-	if (again > 0)
-		again = error_set(err, ST_REJECTED,
-				  "the data may still be over its budget after %d cuts",
-				  MAX_ROUNDS);
+	result = trim.arena.failed ? error_oom(err) : trim_all(&trim, err);
 	buf_release(&trim.sql);
 	arena_release(&trim.arena);
-	return again;
+	return result;
 }

@@ -10,8 +10,7 @@
 #include "trim/policy.h"
 
 struct budget {
-	const char
-		*table; /* its name in the catalog or in ClickHouse, or a storage's; NULL for all */
+	const char *table; /* as the catalog or ClickHouse names it, or a storage; NULL for all */
 	uint64_t bytes; /* on disk, over all shards, counting one replica of each */
 };
 
@@ -33,8 +32,7 @@ struct trim_options {
 	int64_t now;
 
 	void (*step)(void *arg, const struct trim_step *step); /* called once it is done */
-	void (*failed)(void *arg,
-		       const struct error *err); /* for trouble that stops no other step */
+	void (*failed)(void *arg, const struct error *err); /* trouble that stops no other step */
 	void *arg;
 
 	const char *table; /* if not NULL, trim only this Scuba table */
