@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -159,6 +160,13 @@ static int spawn(bool stay, int output, struct error *err)
 	return 0;
 }
 
+static bool disk_is_full(void)
+{
+	struct statvfs disk;
+
+	return statvfs(settings_home(), &disk) == 0 && disk.f_bavail * disk.f_frsize < 1 << 20;
+}
+
 /* The cause is the first line that is ClickHouse's error or the engine's own. */
 static int explain(struct str said, struct error *err)
 {
@@ -174,6 +182,8 @@ static int explain(struct str said, struct error *err)
 	}
 	error_set(err, ST_SERVICE, "the embedded engine did not start: %.*s",
 		  STR_ARG(cause.len ? cause : STR("it ended without a word")));
+	if (disk_is_full()) /* which ClickHouse does not always say */
+		return error_hint(err, "The disk of %s is full.", settings_home());
 	return error_hint(err, "%.*s", STR_ARG(hint));
 }
 

@@ -24,7 +24,7 @@ static bool ask(struct planner *p, const char *sql, struct ch_rows *rows, bool m
 	struct error err = ERROR_INIT;
 	struct ch_reply reply;
 
-	if (p->all->failed || !p->site->ch)
+	if (p->all->failed || p->arena->failed || !p->site->ch)
 		return false;
 	if (ch_run_rows(p->site->ch, &request, p->arena, rows, &reply, &err) == 0)
 		return true;
