@@ -7,6 +7,7 @@ test_description='Replicated tables, as far as the embedded engine can make them
 . "$SNUBA_SOURCE/t/lib-engine.sh"
 . "$SNUBA_SOURCE/t/lib-consume.sh"
 . "$SNUBA_SOURCE/t/lib-migrate.sh"
+. "$SNUBA_SOURCE/t/lib-doctor.sh"
 
 zookeeper=/usr/share/java/zookeeper.jar
 if ! test -f $zookeeper || ! command -v java >/dev/null; then
@@ -94,6 +95,14 @@ test_expect_success 'a replica that lost its disk is made again, though Keeper s
 	test_expect_code 2 snuba-migrate sql "SELECT 1" &&
 	test_prints "b	0" snuba-migrate --node 127.0.0.1:$port sql \
 		"SELECT getMacro(${q}replica$q), sum(old) FROM mine_local"
+'
+
+test_expect_success 'the doctor finds that they take no writes, and its command reaches the node' '
+	test_expect_code 1 snuba-doctor --json parts >all &&
+	jq ".findings |= map(select(.subject | test(\"^mine_local.*:$port\$\")))" all >report &&
+	has_found parts "this replica is read-only" &&
+	test_has "node 127.0.0.1:$port sql" report &&
+	mend
 '
 
 # This table is whole on every node, so a query reads it with no help from remote_servers.

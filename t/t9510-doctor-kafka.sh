@@ -33,14 +33,16 @@ test_expect_success 'expired offsets are found' '
 	finds offsets "expired unread: 5" offsets
 '
 
-test_expect_success 'the consumer mends both' '
-	snuba-consume --storage outcomes_raw --consumer-group snuba-consumers --exit-at-end &&
+test_expect_success 'the command mends both' '
+	mend --exit-at-end &&
 	SNUBA_NOW=$(($(date +%s) + 601)) is_healthy
 '
 
 test_expect_success 'an offset past the end is found' '
 	kafka-tool commit event-replacements snuba-replacers 0 4 "" &&
-	finds offsets "4 past the end" offsets
+	finds offsets "4 past the end" offsets &&
+	mend --exit-at-end &&
+	is_healthy offsets
 '
 
 test_expect_success 'a commit log of two partitions is found' '

@@ -40,6 +40,24 @@ void exam_find(struct exam *exam, const char *subject, struct remedy remedy, con
 					     arena_cstr(arena, str_from(remedy.command)) };
 }
 
+const char *exam_quote(struct exam *exam, const char *text)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789_-./:";
+	struct buf word = BUF_INIT;
+	const char *copy;
+
+	if (*text && !text[strspn(text, plain)])
+		return text;
+	if (!strpbrk(text, "\"$`\\!"))
+		return cstr_or(arena_printf(exam->arena, "\"%s\"", text), "");
+	for (; *text; text++)
+		buf_printf(&word, *text == '\'' ? "'\\%c'" : "%c", *text);
+	copy = arena_printf(exam->arena, "'%s'", buf_cstr(&word));
+	exam->arena->failed |= word.failed;
+	buf_release(&word);
+	return cstr_or(copy, "");
+}
+
 static const char *reason_to_skip(const struct exam *exam)
 {
 	unsigned needs = checks[exam->check].needs, lacking = needs & exam->down;

@@ -28,6 +28,9 @@ struct remedy {
 void exam_find(struct exam *exam, const char *subject, struct remedy remedy, const char *format,
 	       ...) PRINTF_LIKE(4, 5);
 
+/* Text as one word of a shell command, in the arena; "" if that fails. */
+const char *exam_quote(struct exam *exam, const char *text);
+
 /* Each returns 0, or -1 if it could not be finished, which then becomes a finding. */
 int check_clickhouse(struct exam *exam, struct error *err);
 int check_schema(struct exam *exam, struct error *err);

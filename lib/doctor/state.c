@@ -1,9 +1,25 @@
 /* The checks of the state store, and of the subscriptions that it holds. */
+#include <inttypes.h>
+
+#include "base/number.h"
 #include "base/time.h"
 #include "doctor/exam.h"
 #include "state/info.h"
 #include "subscribe/registry.h"
 #include "subscribe/review.h"
+
+static uint64_t number_in(const struct map *info, const char *name)
+{
+	uint64_t number = 0;
+
+	parse_u64(str_from(map_get(info, str_from(name))), &number);
+	return number;
+}
+
+static bool says(const struct map *info, const char *name, const char *start)
+{
+	return str_starts(str_from(map_get(info, str_from(name))), start);
+}
 
 static void judge_redis(struct exam *exam, const struct map *info)
 {
@@ -16,15 +32,22 @@ static void judge_redis(struct exam *exam, const struct map *info)
 		SEVERITY_ERROR, "Point REDIS_HOST at the primary, or promote this one.",
 		"redis-cli replicaof no one"
 	};
-	struct str policy = str_from(map_get(info, STR("maxmemory_policy")));
+	uint64_t limit = number_in(info, "maxmemory"), used = number_in(info, "used_memory");
+	struct remedy grow = { SEVERITY_ERROR, "Give it more memory." };
 
-	if (str_starts(policy, "allkeys") &&
-	    !str_is(str_from(map_get(info, STR("maxmemory"))), "0"))
+	grow.command =
+		arena_printf(exam->arena, "redis-cli config set maxmemory %" PRIu64, 2 * used);
+	if (limit && says(info, "maxmemory_policy", "allkeys"))
 		exam_find(exam, "Redis", keep, "under the policy %s, it may evict subscriptions",
-			  policy.p);
-	if (str_is(str_from(map_get(info, STR("rdb_last_bgsave_status"))), "err"))
+			  (const char *)map_get(info, STR("maxmemory_policy")));
+	if (limit && used >= limit - limit / 20 && says(info, "maxmemory_policy", "noeviction"))
+		exam_find(exam, "Redis", grow,
+			  "its memory is %" PRIu64 "%% full, and then writes fail",
+			  100 * used / limit);
+	if (says(info, "rdb_last_bgsave_status", "err") ||
+	    says(info, "aof_last_write_status", "err"))
 		exam_find(exam, "Redis", save, "its last save failed");
-	if (str_is(str_from(map_get(info, STR("role"))), "slave"))
+	if (says(info, "role", "slave"))
 		exam_find(exam, "Redis", promote, "it is a replica, and takes no writes");
 }
 
@@ -47,7 +70,8 @@ static void check_form(struct exam *exam)
 int check_redis(struct exam *exam, struct error *err)
 {
 	static const struct remedy reach = {
-		SEVERITY_ERROR, "Start it, or correct REDIS_HOST, REDIS_PORT and REDIS_PASSWORD.",
+		SEVERITY_ERROR,
+		"Start it, or correct REDIS_HOST, REDIS_PORT, REDIS_PASSWORD and REDIS_SSL.",
 		"systemctl start redis-server"
 	};
 	struct map info = { 0 };
@@ -76,6 +100,29 @@ static bool is_excused(const struct review *r, int64_t grace)
 	       (r->state == REVIEW_NEVER_RUN && time_now() <= later(r->due, first) + grace);
 }
 
+static void prescribe(struct exam *exam, const struct review *r, struct remedy *remedy)
+{
+	bool silent =
+		!r->group || time_now() - r->schedule->seen_at > exam->options->grace_ms / 1000;
+
+	if (!silent || r->state == REVIEW_FAILING) {
+		remedy->advice = "See what the first of them is waiting for, or why it fails.";
+		remedy->command = arena_printf(exam->arena, "snuba-subscribe why %s",
+					       exam_quote(exam, r->sub->id));
+		return;
+	}
+	remedy->advice =
+		"No scheduler of ours is running.  Unless upstream's has this entity, start one.";
+	if (!r->group)
+		remedy->command = "snuba-subscribe run";
+	else if (!strcmp(r->group, "clock"))
+		remedy->command = "snuba-subscribe run --clock";
+	else
+		remedy->command =
+			arena_printf(exam->arena, "snuba-subscribe run --consumer-group %s",
+				     exam_quote(exam, r->group));
+}
+
 /* One finding sums up an entity's subscriptions in one state. */
 static void sum_up(struct exam *exam, struct reviews reviews, enum review_state state)
 {
@@ -89,14 +136,7 @@ static void sum_up(struct exam *exam, struct reviews reviews, enum review_state 
 			first = &reviews.items[i];
 	if (!count)
 		return;
-	if (first->group || state == REVIEW_FAILING) {
-		remedy.advice = "See what the first of them is waiting for, or why it fails.";
-		remedy.command =
-			arena_printf(exam->arena, "snuba-subscribe why %s", first->sub->id);
-	} else {
-		remedy.advice = "Unless upstream's scheduler runs this entity, start ours.";
-		remedy.command = "snuba-subscribe run";
-	}
+	prescribe(exam, first, &remedy);
 	exam_find(exam, first->sub->entity, remedy, "%s: %zu of %zu subscriptions",
 		  review_states[state], count, reviews.count);
 }
