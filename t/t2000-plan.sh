@@ -124,6 +124,18 @@ test_expect_success 'so are aliases and rules that nest without end' '
 	test_has "limit of" err
 '
 
+test_expect_success 'the names that SQL gives have the same limits' '
+	for step in "60 plus(@,@)" "20000 abs(@)"
+	do
+		for table in transactions logs
+		do
+			chain $step duration | sed "s/^MATCH (transactions) //; s/\$/ FROM $table/" |
+			test_expect_code 1 snql-plan -o sql --table logs $scope 2>err &&
+			test_has "limit of" err || return 1
+		done
+	done
+'
+
 test_expect_success 'the examples of snql-plan(1) run' '
 	examples snql-plan.1 example &&
 	sh -e example.1 >out && test_has "FROM \`errors_local\`" out &&

@@ -104,6 +104,7 @@ MATCH { MATCH (nginx) SELECT count() AS n BY time GRANULARITY 3600 } SELECT n WH
 SELECT ended - began, now() - ended, now() - ended < INTERVAL 1 MINUTE FROM words => 30.5,30,1
 SELECT coalesce(name, id), coalesce(name, 0), sum(substr(began, 1, 4)), lpad(id, 2, '0') FROM words GROUP BY name, id => Zoë,0.0,2026.0,07
 SELECT count() FROM months WHERE time_local >= '2026-03' AND time_local < '2026-3-9 9:00' => 1
+SELECT CASE WHEN n < 5 THEN 0 ELSE 'x' END, split_part(status, '0', 1) FROM mixed WHERE n > 3 ORDER BY 1 => 0,5; x,-
 DESCRIBE sampled => k,string,100.0; rate,integer,94.4444; x,integer,44.4444
 EOF
 

@@ -98,25 +98,39 @@ static enum form form_taken(struct settler *s, const struct expr *e, enum form w
 	return is_list(e) ? FORM_ANY : form_of(s, e);
 }
 
-static struct expr *settle_arguments(struct settler *s, struct expr *e, enum form takes)
+/* The converter to the one type that ClickHouse wants of the values which e picks from, or NULL. */
+static const char *common_type(struct settler *s, const struct expr *e, enum form takes)
 {
 	const struct signature *signature = signature_of(e);
-	/* ClickHouse has no type for a value that may be a 64-bit integer or a float. */
-	bool floats = signature->passes && signature->args != FIRST && takes == FORM_NUMBER &&
-		      is_float(s, e);
+
+	if (!signature->passes || signature->args == FIRST)
+		return NULL;
+	if (takes == FORM_NUMBER && is_float(s, e))
+		return "toFloat64";
+	return takes == FORM_TEXT && (has_kind(e->args, EXPR_INT) || has_kind(e->args, EXPR_FLOAT))
+		       ? "toString"
+		       : NULL;
+}
+
+static struct expr *settle_arguments(struct settler *s, struct expr *e, enum form takes)
+{
+	const char *converter = common_type(s, e, takes);
+	unsigned named = is_list(e) ? ALL : signature_of(e)->args;
 	struct exprs args = { 0 };
 
 	for (uint32_t i = 0; i < e->args.len; i++) {
-		bool taken = is_list(e) || is_among(signature->args, i, e->args.len);
+		bool taken = is_among(named, i, e->args.len);
+		enum form form = taken ? takes : FORM_ANY;
 		struct expr *arg = settle_expr(s, e->args.items[i],
-					       is_shifted_time(s, e, i) ? FORM_TIME
-					       : taken			? takes
-									: FORM_ANY);
+					       is_shifted_time(s, e, i) ? FORM_TIME : form);
 
-		if (taken && floats)
-			arg = expr_call1(s->arena, "toFloat64", arg);
-		if (exprs_push(s->arena, &args,
-			       i ? arg : widen(s, e, key_named(s, e->args.items[0]), arg)) < 0)
+		if (taken && converter)
+			arg = expr_call1(s->arena, converter, arg);
+		if (taken && str_starts(e->name, "splitBy")) /* ClickHouse 25.8 cannot split NULL */
+			arg = expr_call2(s->arena, "ifNull", arg, expr_string(s->arena, STR("")));
+		if (!i)
+			arg = widen(s, e, key_named(s, e->args.items[0]), arg);
+		if (exprs_push(s->arena, &args, arg) < 0)
 			return NULL;
 	}
 	return expr_with_args(s->arena, e, args);
