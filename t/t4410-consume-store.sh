@@ -40,6 +40,17 @@ test_expect_success 'mended with jq, they replay, each to its own storage' '
 	test_prints 1 ch "SELECT count() FROM errors_local"
 '
 
+test_expect_success 'envelopes for two storages in turn still make one batch for each' '
+	forget && forget errors_local &&
+	outcomes 1 20 | jq -c "{storage: \"outcomes_raw\", payload: .}" >odd &&
+	events 1 20 | jq -c "{storage: \"errors\", payload: .}" >even &&
+	paste -d "\n" odd even >in &&
+	snuba-consume --envelope --max-batch-time-ms 100000 in &&
+	has_outcomes 1 20 &&
+	test_prints "20	0" ch "SELECT rows, max_block_number - min_block_number FROM system.parts
+		WHERE table = '"'errors_local'"' AND active AND rows"
+'
+
 test_expect_success 'rows that are past their retention are counted and reported' '
 	events 1 2 | sed "s/$(date -u +%F)/2020-01-01/" | snuba-consume --storage errors 2>err &&
 	test_has "2 already past their retention" err

@@ -136,8 +136,7 @@ test_expect_success '--follow keeps up with appends, half lines and both kinds o
 	outcomes 21 30 >>live.log && mv live.log.1 live.log.2 && cp live.log live.log.1 &&
 	outcomes 31 90 >live.log &&
 	signal follow CONT &&
-	test_eventually 60 has_rows 90 &&
-	has_outcomes 1 90
+	test_eventually 60 has_outcomes 1 90
 '
 
 test_expect_success 'one name serves one process at a time' '

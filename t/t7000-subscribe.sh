@@ -292,7 +292,7 @@ test_expect_success 'a record from the future closes no window of the future' '
 
 # Two requests in the first minute, of which one stands for 10, and a third with a new key.
 hits() {
-	printf '{"time":%d,"ms":%d,"sample_rate":%d%s}\n' $t0 5 1 "" $((t0 + 1)) 70 10 "" \
+	printf '{"time":%d,"ms":%d,"sample_rate":%d%s}\n' "$t0" 5 1 "" $((t0 + 1)) 70 10 "" \
 		$((t0 + 60)) 9 1 ',"zone":"eu"' | snuba-consume --table hits --weight-field sample_rate
 }
 

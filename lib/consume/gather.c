@@ -23,6 +23,7 @@ static struct route *add_route(struct job *job, struct str name, const struct st
 		return NULL;
 	}
 	route->name = name.p;
+	route->number = (int)job->routes.count - 1;
 	if (!storage)
 		return route;
 	route->storage = storage;
@@ -240,13 +241,23 @@ static bool is_for_another(struct job *job, const struct reading *got)
 	return true;
 }
 
+/* Where no position is kept, envelopes for each storage fill batches of their own. */
+static bool has_lane_for_each_route(const struct job *job)
+{
+	return !job->route && job->options->db && !job->options->resume && !job->files.follow;
+}
+
 int gather_message(struct job *job, struct reading *got, const char *cause, struct error *err)
 {
 	struct route *route = job->route ? job->route : route_by_name(job, got->storage, err);
-	struct lane *lane = route ? lane_of(job, got->part, err) : NULL;
+	struct lane *lane;
 	int taken = 0;
 
-	if (!lane)
+	if (!route)
+		return -1;
+	if (has_lane_for_each_route(job))
+		got->part = route->number;
+	if (!(lane = lane_of(job, got->part, err)))
 		return -1;
 	if (!cause && !route->ingest && !route->sums_outcomes)
 		cause = "the envelope names no storage that can be written: give --storage";

@@ -16,6 +16,7 @@ struct route {
 	const char *name; /* for reports and the quarantine */
 	const struct storage *storage; /* NULL if nothing goes to a table */
 	struct ingest *ingest; /* likewise; for the job's thread alone */
+	int number; /* among its job's routes */
 	bool sums_outcomes;
 	atomic_bool checked; /* its tables have been found fit */
 };
