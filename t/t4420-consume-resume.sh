@@ -152,4 +152,17 @@ test_expect_success 'SIGTERM ends it well, and the next run goes on from there' 
 	has_outcomes 1 95
 '
 
+shows_events() {
+	test "$(snuba-query -o jsonl --since 2d --project 1 "SELECT count() AS n FROM events")" = "{\"n\":$1}"
+}
+
+test_expect_success 'an event that is logged for a deleted group shows while the log is followed' '
+	{ events 1 2 7 && events 3 3 8 && delete_group 7; } >events.log &&
+	start events snuba-consume --storage errors --follow --max-batch-time-ms 20 events.log &&
+	test_eventually 60 shows_events 1 &&
+	events 4 4 7 >>events.log &&
+	test_eventually 60 shows_events 2 &&
+	finish events TERM
+'
+
 test_done

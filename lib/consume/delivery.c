@@ -2,27 +2,24 @@
 
 #include <stdio.h>
 
-#include "base/time.h"
 #include "batch/batch.h"
 #include "batch/block.h"
-#include "clickhouse/quarantine.h"
 #include "consume/notices.h"
+#include "consume/rejects.h"
 #include "consume/sift.h"
 #include "consume/target.h"
 #include "ingest/accepted.h"
 
-enum {
-	REPORTS_A_MINUTE = 100,
-	SENT_TOGETHER = 64 << 10, /* bytes of replacements */
-};
+enum { SENT_TOGETHER = 64 << 10 }; /* bytes of replacements */
 
 enum step {
 	STEP_CHECK,
 	STEP_QUEUE,
-	STEP_REJECTS,
+	STEP_REJECTS, /* first: once rows are in under the token, a refused one cannot be added */
 	STEP_ROWS,
 	STEP_REPLACEMENTS,
 	STEP_REFUSED_REPLACEMENTS,
+	STEP_TEND,
 	STEP_COMMIT_LOG,
 	STEPS
 };
@@ -94,12 +91,6 @@ struct parcel_rules delivery_rules(const struct delivery *d, const struct route 
 				      .ends_at_replacements = applies };
 }
 
-/* A failure that was not ClickHouse's word, such as a lack of memory, will not pass. */
-static enum outcome after_failure(const struct ch_reply *reply)
-{
-	return reply->failure == CH_OK ? OUTCOME_FAILED : OUTCOME_LATER;
-}
-
 static enum outcome flush(struct writer *writer, struct error *err)
 {
 	if (writer_flush(writer, err) == 0)
@@ -163,91 +154,6 @@ static enum outcome queue_replacements(struct delivery *d, struct parcel *parcel
 		    (err->status != ST_REJECTED || reject_replacement(parcel, kept, err) < 0))
 			return OUTCOME_FAILED;
 	}
-	return OUTCOME_DELIVERED;
-}
-
-/* Where rejects are kept, a flood of them is not repeated in the log. */
-static void report_reject(struct delivery *d, const struct kept *kept)
-{
-	const struct consume_options *options = d->options;
-	const char *kept_in = options->rejects_path ? options->rejects_path
-			      : options->db	    ? "the quarantine"
-						    : NULL;
-	struct buf place = BUF_INIT;
-
-	if (monotonic_ms() - d->minute_ms >= 60000 || !d->minute_ms) {
-		d->minute_ms = monotonic_ms();
-		d->reported = 0;
-	}
-	if (kept_in && d->reported++ >= REPORTS_A_MINUTE) {
-		if (d->reported == REPORTS_A_MINUTE + 1)
-			report(&options->reporter, "more messages are being rejected; see %s",
-			       kept_in);
-		return;
-	}
-	reading_add_place(&place, &kept->reading);
-	report(&options->reporter, "%s: %s", buf_cstr(&place), kept->cause);
-	buf_release(&place);
-}
-
-static enum outcome keep_rejects(struct delivery *d, struct parcel *parcel, struct error *err)
-{
-	char base[TOKEN_SIZE], token[TOKEN_SIZE + 48];
-	struct ch_reply reply = { 0 };
-
-	buf_reset(&d->body);
-	for (size_t i = parcel->rejects_sent; i < parcel->rejects.count; i++) {
-		const struct kept *kept = &parcel->rejects.items[i];
-		struct str storage = kept->reading.storage;
-
-		quarantine_add(&d->body, &kept->reading.message,
-			       storage.len ? storage : str_from(parcel->route->name), kept->cause,
-			       parcel->intent.clock);
-	}
-	if (buf_check(&d->body, err) < 0)
-		return OUTCOME_FAILED;
-	if (d->rejects)
-		return writer_append(d->rejects, buf_str(&d->body), err) < 0 ? OUTCOME_FAILED
-									     : OUTCOME_DELIVERED;
-	token_format(parcel->intent.token, base);
-	snprintf(token, sizeof(token), "%s-%zu-%zu", base, parcel->rejects_sent,
-		 parcel->rejects.count);
-	if (quarantine_store(d->options->catalog, d->options->db, buf_str(&d->body), token, &reply,
-			     err) < 0)
-		return after_failure(&reply);
-	return OUTCOME_DELIVERED;
-}
-
-/* They are only copies of what is kept already, so nothing waits for a topic that fails. */
-static void send_dead_letters(struct delivery *d, const struct parcel *parcel)
-{
-	struct error err = ERROR_INIT;
-
-	for (size_t i = parcel->rejects_sent; i < parcel->rejects.count; i++)
-		put_dead_letter(d->dead_letters, &parcel->rejects.items[i].reading.message, &err);
-	if (writer_flush(d->dead_letters, &err) < 0 || err.status)
-		trouble_report(&d->dead_letter_trouble, 0, &d->options->reporter,
-			       "%s: going on without dead letters: %s", parcel->route->name,
-			       err.message);
-	else
-		trouble_over(&d->dead_letter_trouble, &d->options->reporter,
-			     d->task->dead_letter_topic);
-}
-
-/* Before the rows: once those are in under the token, a refused one could never be added. */
-static enum outcome send_rejects(struct delivery *d, struct parcel *parcel, struct error *err)
-{
-	enum outcome outcome;
-
-	if (parcel->rejects_sent == parcel->rejects.count)
-		return OUTCOME_DELIVERED;
-	if ((d->rejects || d->options->db) &&
-	    (outcome = keep_rejects(d, parcel, err)) != OUTCOME_DELIVERED)
-		return outcome;
-	if (d->dead_letters)
-		send_dead_letters(d, parcel);
-	while (parcel->rejects_sent < parcel->rejects.count)
-		report_reject(d, &parcel->rejects.items[parcel->rejects_sent++]);
 	return OUTCOME_DELIVERED;
 }
 
@@ -375,6 +281,18 @@ static enum outcome send_replacements(struct delivery *d, struct parcel *parcel,
 	return replacer_apply(d->replacer, err) < 0 ? OUTCOME_LATER : OUTCOME_DELIVERED;
 }
 
+/* A load that ends leaves this to delivery_finish().  Nothing waits for it. */
+static enum outcome tend_replacer(struct delivery *d, struct parcel *parcel, struct error *err)
+{
+	if (d->replacer && d->options->files.follow && replacer_tend(d->replacer, err) < 0) {
+		trouble_report(&d->tend_trouble, err->code, &d->options->reporter,
+			       "%s: cannot look for events in emptied groups: %s",
+			       parcel->route->name, err->message);
+		error_clear(err);
+	}
+	return OUTCOME_DELIVERED;
+}
+
 static enum outcome send_commit_record(struct delivery *d, struct parcel *parcel, struct error *err)
 {
 	if (!d->commit_log || !books_read(&parcel->books))
@@ -400,6 +318,7 @@ enum outcome deliver(struct delivery *d, struct parcel *parcel, struct error *er
 		[STEP_ROWS] = send_rows,
 		[STEP_REPLACEMENTS] = send_replacements,
 		[STEP_REFUSED_REPLACEMENTS] = send_rejects,
+		[STEP_TEND] = tend_replacer,
 		[STEP_COMMIT_LOG] = send_commit_record,
 	};
 	enum outcome outcome = OUTCOME_DELIVERED;

@@ -18,6 +18,12 @@ enum outcome {
 	OUTCOME_FAILED,
 };
 
+/* A failure that was not ClickHouse's word, such as a lack of memory, will not pass. */
+static inline enum outcome after_failure(const struct ch_reply *reply)
+{
+	return reply->failure == CH_OK ? OUTCOME_FAILED : OUTCOME_LATER;
+}
+
 /* The means of delivery, for one thread. */
 struct delivery {
 	const struct consume_options *options;
@@ -30,7 +36,7 @@ struct delivery {
 	struct buf journal; /* the replacer's name for what it has applied */
 
 	struct buf body, encoded;
-	struct trouble dead_letter_trouble;
+	struct trouble dead_letter_trouble, tend_trouble;
 	int64_t minute_ms; /* since when rejects have been counted */
 	size_t reported;
 };

@@ -69,10 +69,36 @@ static void set_flush_time(struct job *job, int nparts)
 	job->flush_ms = asked > fair ? asked : fair;
 }
 
+static struct parcel *take_spare(struct job *job, struct route *route, struct error *err)
+{
+	struct parcel *parcel;
+
+	while ((parcel = job->spares)) {
+		job->spares = parcel->next;
+		parcel->next = NULL;
+		if (parcel->route == route)
+			return parcel;
+		parcel_free(parcel);
+	}
+	return parcel_new(route, err);
+}
+
+int gather_scout(struct job *job, struct error *err)
+{
+	struct parcel *scout = take_spare(job, job->route, err);
+
+	if (!scout)
+		return -1;
+	scout->part = -1;
+	scout->state = PARCEL_SEALED;
+	append(job, scout);
+	job->scouted_ms = monotonic_ms();
+	return 0;
+}
+
 int gather_open(struct job *job, struct error *err)
 {
 	const struct consume_task *task = job->task;
-	struct parcel *scout;
 
 	set_flush_time(job, 1);
 	if (!task->storage)
@@ -83,15 +109,7 @@ int gather_open(struct job *job, struct error *err)
 	if (!job->route)
 		return -1;
 	job->route->sums_outcomes = task->sums_outcomes;
-	if (job->options->output != OUTPUT_CLICKHOUSE)
-		return 0;
-	scout = parcel_new(job->route, err);
-	if (!scout)
-		return -1;
-	scout->part = -1;
-	scout->state = PARCEL_SEALED;
-	append(job, scout);
-	return 0;
+	return job->options->output == OUTPUT_CLICKHOUSE ? gather_scout(job, err) : 0;
 }
 
 static struct lane *lane_of(struct job *job, int part, struct error *err)
@@ -156,20 +174,6 @@ int gather_start(struct job *job, const struct reading *got, struct error *err)
 	}
 	set_flush_time(job, got->nparts);
 	return 0;
-}
-
-static struct parcel *take_spare(struct job *job, struct route *route, struct error *err)
-{
-	struct parcel *parcel;
-
-	while ((parcel = job->spares)) {
-		job->spares = parcel->next;
-		parcel->next = NULL;
-		if (parcel->route == route)
-			return parcel;
-		parcel_free(parcel);
-	}
-	return parcel_new(route, err);
 }
 
 static struct parcel *open_parcel(struct job *job, const struct reading *got, struct route *route,

@@ -12,6 +12,7 @@ enum {
 	HANDOVER_MS = 5000, /* for batches on their way when the partitions are taken from us */
 	STOP_TROUBLED_MS = 8000, /* for what is failing when we are told to stop */
 	STOP_MS = 60000, /* for what is merely slow */
+	SCOUT_MS = 1000,
 	COURIERS = 2,
 };
 
@@ -225,6 +226,15 @@ static int keep_stopping(struct job *job, int64_t since_ms, struct error *err)
 	return 0;
 }
 
+/* A followed file may fall quiet before the replacer has looked at its last events. */
+static bool needs_scout(const struct job *job)
+{
+	const struct storage *storage = job->task->storage;
+
+	return !job->parcels && !job->ended && job->files.follow && job->options->db && storage &&
+	       storage->replacements && monotonic_ms() - job->scouted_ms >= SCOUT_MS;
+}
+
 static int loop(struct job *job, struct error *failure, struct error *err)
 {
 	int64_t stop_ms = 0;
@@ -232,6 +242,8 @@ static int loop(struct job *job, struct error *failure, struct error *err)
 	for (;; job->turns++) {
 		if (job->commons->stopping && !stop_ms)
 			stop_ms = monotonic_ms();
+		if (!stop_ms && needs_scout(job) && gather_scout(job, err) < 0)
+			return -1;
 		if (dispatch(job, err) < 0 || (stop_ms && keep_stopping(job, stop_ms, err) < 0))
 			return -1;
 		if (is_done(job) && job->options->kafka && has_unfinished(job))

@@ -55,6 +55,7 @@ struct job {
 	size_t held_bytes, allowed_bytes;
 	int64_t flush_ms; /* how long a parcel stays open */
 	int64_t wary_until_ms; /* rows were refused lately, so parcels keep their messages */
+	int64_t scouted_ms;
 	bool pause; /* dispatch.c should run before more is read */
 	bool dropped_begun; /* a begun batch was dropped, and the reader has not restarted yet */
 	bool ended; /* the reader has no more */
@@ -78,6 +79,9 @@ int gather_start(struct job *job, const struct reading *got, struct error *err);
 int gather_message(struct job *job, struct reading *got, const char *cause, struct error *err);
 int gather_caught_up(struct job *job, const struct reading *got, struct error *err);
 void gather_seal(struct job *job, struct parcel *parcel);
+
+/* Send an empty parcel along the job's route: it checks the tables, and tends the replacer. */
+int gather_scout(struct job *job, struct error *err);
 
 /* Take a parcel off the job's list, to be used again or freed. */
 void gather_retire(struct job *job, struct parcel *parcel);
