@@ -65,6 +65,13 @@ test_expect_success 'a drop empties the tables and forgets the flags' '
 	groups [10]
 '
 
+test_expect_success 'an insert waits out a pause' '
+	ch "ALTER TABLE errors_local MODIFY SETTING max_parts_in_total = 0" &&
+	{ sleep 0.5 && ch "ALTER TABLE errors_local RESET SETTING max_parts_in_total" & } &&
+	event 2 20 | http 200 /tests/events/eventstream --data-binary @- &&
+	wait $! && groups "[10, 20]"
+'
+
 test_expect_success 'each dataset that Sentry drops can be dropped' '
 	for dataset in discover transactions outcomes metrics generic_metrics search_issues replays \
 		groupedmessage group_attributes functions events_analytics_platform spans
