@@ -1,4 +1,6 @@
 /* Settings that suit some servers and harm others. */
+#include <stdio.h>
+
 #include "base/time.h"
 #include "clickhouse/codes.h"
 #include "clickhouse/node.h"
@@ -39,36 +41,59 @@ static int learn_zone(struct ch_node *node, struct ch_attempt *attempt, struct e
 	return result;
 }
 
+/*
+ * The novelty, if any, is a setting that only newer servers have, and need.  One that refuses it is
+ * asked again without it, and spared it for a while.
+ */
+static int try_with(struct ch_node *node, struct ch_attempt *attempt, const char *parameters,
+		    const struct ch_setting *novelty, struct error *err)
+{
+	_Atomic int64_t *old_until = &node->old_until[attempt->role];
+	char more[128];
+
+	if (novelty && *old_until <= monotonic_ms()) {
+		int result;
+
+		snprintf(more, sizeof(more), "%s&%s=%s", parameters, novelty->name, novelty->value);
+		attempt->more_parameters = more;
+		result = ch_node_try(node, attempt, err);
+		attempt->more_parameters = NULL;
+		if (!result || err->code != CH_UNKNOWN_SETTING ||
+		    !strstr(err->message, novelty->name))
+			return result;
+		*old_until = monotonic_ms() + STAYS_OLD_MS;
+		error_clear(err);
+	}
+	attempt->more_parameters = parameters;
+	return ch_node_try(node, attempt, err);
+}
+
+/* A join's runtime filter drops rows of one side before its totals have counted them. */
 static int try_reading(struct ch_node *node, struct ch_attempt *attempt, struct error *err)
 {
+	static const struct ch_setting unfiltered = { "enable_join_runtime_filters", "0" };
+
 	/* If it cannot be learned, the statement itself will say what is wrong, if anything. */
 	if (node->zone == ZONE_UNKNOWN && !node->engine && learn_zone(node, attempt, err) < 0) {
 		if (!err->code)
 			return -1;
 		error_clear(err);
 	}
-	attempt->more_parameters = node->zone == ZONE_SESSION ? "&session_timezone=UTC" : "";
-	return ch_node_try(node, attempt, err);
+	return try_with(node, attempt, node->zone == ZONE_SESSION ? "&session_timezone=UTC" : "",
+			attempt->request->joins_totals ? &unfiltered : NULL, err);
 }
 
 /*
  * Since 26.2, ClickHouse ignores insert_deduplicate=0 unless a newer setting says to heed it, and
- * would drop an insert that equals an earlier one.  Older servers refuse that setting, and are
- * asked again without it.
+ * would drop an insert that equals an earlier one.
  */
 static int try_writing(struct ch_node *node, struct ch_attempt *attempt, struct error *err)
 {
-	bool asks = !attempt->request->token && strcasestr(attempt->request->sql, "INSERT") &&
-		    node->old_until <= monotonic_ms();
+	static const struct ch_setting heed = { "deduplicate_insert",
+						"backward_compatible_choice" };
+	bool inserts = !attempt->request->token && strcasestr(attempt->request->sql, "INSERT");
 
-	attempt->more_parameters = asks ? "&deduplicate_insert=backward_compatible_choice" : "";
-	if (ch_node_try(node, attempt, err) == 0)
-		return 0;
-	if (!asks || err->code != CH_UNKNOWN_SETTING || !strstr(err->message, "deduplicate_insert"))
-		return -1;
-	node->old_until = monotonic_ms() + STAYS_OLD_MS;
-	error_clear(err);
-	return try_writing(node, attempt, err);
+	return try_with(node, attempt, "", inserts ? &heed : NULL, err);
 }
 
 int ch_node_adapt(struct ch_node *node, struct ch_attempt *attempt, struct error *err)

@@ -42,6 +42,7 @@ struct ch_request {
 
 	bool repeatable; /* a writer's statement that may safely run twice */
 	bool consistent; /* prefer the first replica, and stay on it */
+	bool joins_totals; /* a reader's query that has both a join and totals */
 	bool at_once; /* even for write, let the server hold up to 8 MiB of output until the end */
 	int timeout_ms; /* for the whole statement; 0 waits as long as the server lives */
 

@@ -23,7 +23,7 @@ struct ch_node {
 	unsigned port;
 	const struct ch_access *access;
 	_Atomic enum zone zone;
-	_Atomic int64_t old_until; /* it was seen not to know the setting deduplicate_insert */
+	_Atomic int64_t old_until[2]; /* by role: it was seen not to know a newer setting */
 	_Atomic int64_t shunned_until; /* after a failure, others go first */
 
 	pthread_mutex_t mutex; /* guards the rest */

@@ -77,6 +77,12 @@ static const struct output *list_outputs(struct arena *arena, const struct plan 
 	return outputs;
 }
 
+static int has_join(void *unused, struct query *q)
+{
+	(void)unused;
+	return q->njoins > 0;
+}
+
 static bool mentions(const char *key, struct str name)
 {
 	return key && memmem(key, strlen(key), name.p, name.len);
@@ -170,6 +176,7 @@ int run_prepare(const struct runner *runner, const struct plan *plan,
 	statement->final = final > 0;
 	statement->few_rows = !plan->totals && plan->query->limit != QUERY_UNSET &&
 			      plan->query->limit <= FEW_ROWS;
+	statement->joins_totals = plan->totals && query_each(plan->query, has_join, NULL);
 	statement->beyond_keys = looks_beyond_keys(plan);
 	if (final >= 0 && (sql.failed || arena->failed))
 		final = error_oom(err);

@@ -115,6 +115,7 @@ static int ask(const struct statement *statement, bool literals, struct reading 
 		.format = choose_format(&settings, literals),
 		.settings = settings.items,
 		.consistent = statement->consistent,
+		.joins_totals = statement->joins_totals,
 		.at_once = literals,
 		.timeout_ms = options->timeout_ms < INT_MAX ? (int)options->timeout_ms : INT_MAX,
 		.write = on_output,

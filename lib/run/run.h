@@ -36,6 +36,7 @@ struct statement {
 	size_t noutputs;
 	bool final, consistent;
 	bool few_rows; /* it has a modest LIMIT, and no totals */
+	bool joins_totals; /* it has both a join and totals */
 	bool beyond_keys; /* the indexes alone cannot answer it */
 	unsigned shards, shards_missing; /* counted only for a partial answer */
 };

@@ -129,6 +129,22 @@ static void output_is_pinned_unless_overridden(void **unused)
 	buf_release(&out);
 }
 
+static void the_totals_of_a_join_count_every_row(void **unused)
+{
+	struct buf out = BUF_INIT;
+	const struct ch_request request = {
+		"SELECT n FROM (SELECT number % 3 AS k, count() AS n FROM numbers(9) GROUP BY k"
+		" WITH TOTALS) AS a JOIN (SELECT number % 1 AS k FROM numbers(2) GROUP BY k WITH"
+		" TOTALS) AS b ON a.k = b.k SETTINGS max_threads = 1",
+		.joins_totals = true, .into = &out
+	};
+
+	(void)unused;
+	assert_ok(ch_run(reader, &request, NULL, &err));
+	assert_str(buf_str(&out), "3\n\n9\n");
+	buf_release(&out);
+}
+
 static void a_long_statement_is_taken(void **unused)
 {
 	struct buf sql = BUF_INIT;
@@ -337,6 +353,7 @@ int main(void)
 		cmocka_unit_test(keywords_and_odd_names_stay_names),
 		cmocka_unit_test(rows_come_unescaped),
 		cmocka_unit_test(output_is_pinned_unless_overridden),
+		cmocka_unit_test(the_totals_of_a_join_count_every_row),
 		cmocka_unit_test(a_long_statement_is_taken),
 		cmocka_unit_test(failures_are_classified_by_code),
 		cmocka_unit_test(an_error_after_output_is_seen_and_not_delivered),
