@@ -106,6 +106,8 @@ term_parser *sql_call_parser(const struct scanner *s, struct str name)
 	struct scanner inside = *s;
 	bool distinct;
 
+	if (!chars_are(name, CHARS_WORD))
+		return NULL;
 	if (str_is_nocase(name, "cast"))
 		return parse_cast;
 	inside.p = scan_skip(s, s->p + 1);
