@@ -14,7 +14,7 @@ static void try_snql(struct str text, bool strict)
 	struct request req = { .strict = strict, .source = { "input", text } };
 	unsigned flags = strict ? SNQL_STRICT : 0;
 	struct buf *out = scratch();
-	struct query *back;
+	struct query *q, *back;
 
 	if (!strict)
 		req.scope = usual_scope();
@@ -24,9 +24,10 @@ static void try_snql(struct str text, bool strict)
 	}
 	if (req.language != LANGUAGE_SNQL)
 		return;
-	snql_print(out, req.query, flags | SNQL_AS_WRITTEN | (text.len & 1 ? SNQL_LINES : 0));
+	q = snql_parse(&arena, text, flags, &err); /* without the LIMIT that Sentry's routes add */
+	snql_print(out, q, flags | SNQL_AS_WRITTEN | (text.len & 1 ? SNQL_LINES : 0));
 	back = snql_parse(&arena, keep(out), flags, &err);
-	REQUIRE(back && query_same(req.query, back));
+	REQUIRE(back && query_same(q, back));
 	try_request(&req);
 }
 

@@ -123,7 +123,7 @@ static inline const char *broken_law(struct subject *s, struct str payload)
 	if (kind == INGEST_INVALID && (!*err.message || err.at.start > payload.len))
 		broken = "a rejection has no cause, or a place outside the message";
 	if (kind != INGEST_INVALID && kind != INGEST_SKIP && !ingest_is_binary(s->ingest) &&
-	    !is_json(payload, LENIENT))
+	    !is_json(str_skip_bom(payload), LENIENT))
 		broken = "what is not JSON was taken";
 	block_rollback(s->block, rows);
 	if (subject_add(s, payload, &result, &err) != kind ||
