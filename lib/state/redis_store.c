@@ -9,6 +9,9 @@
 #include "base/number.h"
 #include "state/store.h"
 
+/* Redis does nothing else while a script runs, and a reply is awaited for two seconds only. */
+enum { FLAGS_AT_ONCE = 2000 };
+
 /* Lua's numbers are doubles, which hold microseconds exactly but do not print them so. */
 #define PRELUDE \
 	"local function digits(n) return string.format('%.0f', n) end\n" \
@@ -261,8 +264,8 @@ static int redis_read_flags(struct state *state, const char *name, struct ids pr
 	return 0;
 }
 
-static int change_flags(struct state *state, const char *script, const char *name,
-			struct flags flags, struct error *err)
+static int change_some(struct state *state, const char *script, const char *name,
+		       struct flags flags, struct error *err)
 {
 	struct arena arena = ARENA_INIT;
 	struct words command = start_script(&arena, script, false, name);
@@ -280,6 +283,20 @@ static int change_flags(struct state *state, const char *script, const char *nam
 	result = redis_run(state->redis, command, &arena, NULL, err);
 	arena_release(&arena);
 	return result;
+}
+
+static int change_flags(struct state *state, const char *script, const char *name,
+			struct flags flags, struct error *err)
+{
+	for (size_t done = 0; done < flags.count; done += FLAGS_AT_ONCE) {
+		size_t left = flags.count - done;
+		struct flags some = { flags.items + done,
+				      left < FLAGS_AT_ONCE ? left : FLAGS_AT_ONCE };
+
+		if (change_some(state, script, name, some, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 static int redis_set_flags(struct state *state, const char *name, struct flags flags,

@@ -4,7 +4,9 @@
  * flag's is its stamp.
  */
 #include <inttypes.h>
+#include <stdio.h>
 
+#include "base/io.h"
 #include "base/number.h"
 #include "base/sql.h"
 #include "clickhouse/codes.h"
@@ -191,14 +193,6 @@ static int table_read_lease(struct state *state, const char *name, struct arena 
 	return 0;
 }
 
-/* Flags' names are words of the catalog, which need no quoting. */
-static void add_flag(struct buf *sql, const char *name, const struct flag *flag,
-		     const char *between)
-{
-	buf_printf(sql, "'" KEY_FLAGS "%s:%" PRIu64 "%s%s:%" PRIu64 "'", name, flag->project,
-		   between, flag_kinds[flag->kind], flag->group);
-}
-
 static int table_read_flags(struct state *state, const char *name, struct ids projects,
 			    size_t limit, struct arena *arena, struct flags *flags,
 			    struct error *err)
@@ -238,26 +232,34 @@ static int table_read_flags(struct state *state, const char *name, struct ids pr
 	return 0;
 }
 
-static int insert_flags(struct state *state, const char *name, struct flags flags, bool deleted,
-			struct error *err)
+/*
+ * Set flags with this stamp, or with a mark for their rows clear them.  Flags' names are words of
+ * the catalog, which need no quoting.  Plain VALUES are read as a stream, quickly and without
+ * limit.
+ */
+static int insert_flags(struct state *state, const char *name, struct flags flags, uint64_t stamp,
+			const char *mark, struct error *err)
 {
 	struct buf sql = BUF_INIT;
 
-	buf_adds(&sql,
-		 "INSERT INTO " STATE_TABLE " (key, field, version, deleted) SELECT (arrayJoin([");
-	for (size_t i = 0; i < flags.count; i++) {
-		buf_adds(&sql, i ? ", (" : "(");
-		add_flag(&sql, name, &flags.items[i], "', '");
-		buf_printf(&sql, ", %" PRIu64 ")", flags.items[i].stamp);
-	}
-	buf_printf(&sql, "]) AS flag).1, flag.2, %s, %d", deleted ? "flag.3" : NOW_US, deleted);
+	buf_adds(&sql, INSERT);
+	for (const struct flag *flag = flags.items; flag < flags.items + flags.count; flag++)
+		buf_printf(&sql,
+			   "('" KEY_FLAGS "%s:%" PRIu64 "', '%s:%" PRIu64 "', '%s', %d, %" PRIu64
+			   ")",
+			   name, flag->project, flag_kinds[flag->kind], flag->group,
+			   cstr_or(mark, ""), mark != NULL, mark ? flag->stamp : stamp);
 	return change(state, &sql, NULL, err);
 }
 
 static int table_set_flags(struct state *state, const char *name, struct flags flags,
 			   struct error *err)
 {
-	return insert_flags(state, name, flags, false, err);
+	uint64_t now;
+
+	if (ch_query_u64(state->writer, "SELECT " NOW_US, &now, err) < 0)
+		return -1;
+	return insert_flags(state, name, flags, now, NULL, err);
 }
 
 /*
@@ -282,20 +284,20 @@ static int table_clear_flags(struct state *state, const char *name, struct flags
 {
 	struct error harmless = ERROR_INIT;
 	struct buf sql = BUF_INIT;
+	uint64_t unique;
+	char mark[20];
 
-	if (insert_flags(state, name, flags, true, err) < 0)
+	if (io_random(&unique, sizeof(unique), err) < 0)
+		return -1;
+	snprintf(mark, sizeof(mark), "%" PRIx64, unique);
+	if (insert_flags(state, name, flags, 0, mark, err) < 0)
 		return -1;
 	if (!merge_parts(state))
 		return 0;
-	buf_adds(&sql, "ALTER TABLE " STATE_TABLE " DELETE WHERE version > 0 AND"
-		       " version <= transform(concat(key, ' ', field), [");
-	for (size_t i = 0; i < flags.count; i++) {
-		buf_adds(&sql, i ? ", " : "");
-		add_flag(&sql, name, &flags.items[i], " ");
-	}
-	for (size_t i = 0; i < flags.count; i++)
-		buf_printf(&sql, "%s%" PRIu64, i ? ", " : "], [", flags.items[i].stamp);
-	buf_adds(&sql, "], 0) SETTINGS mutations_sync = 0, alter_sync = 0");
+	buf_printf(&sql,
+		   "ALTER TABLE " STATE_TABLE " DELETE WHERE deleted AND value = '%s'"
+		   " SETTINGS mutations_sync = 0, alter_sync = 0",
+		   mark);
 	change(state, &sql, NULL, &harmless);
 	return 0;
 }

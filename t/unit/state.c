@@ -300,6 +300,20 @@ static void flags_say_what_to_leave_out(void **unused)
 	assert_string_equal(verdict(state, 3), "FINAL 0");
 }
 
+static void flags_may_be_very_many(void **unused)
+{
+	struct flags many = { ARENA_ARRAY(&arena, struct flag, 20000), 20000 }, read;
+
+	(void)unused;
+	for (size_t i = 0; i < many.count; i++)
+		many.items[i] = (struct flag){ i % 100, i, FLAG_STALE, "end_merge" };
+	assert_ok(flags_set(state, "errors", many, &err));
+	assert_ok(flags_read(state, "errors", (struct ids){ 0 }, &arena, &read, &err));
+	assert_int_equal(read.count, many.count);
+	assert_ok(flags_clear(state, "errors", read, &err));
+	assert_string_equal(verdict(state, 0), "- 0");
+}
+
 static void clearing_spares_a_flag_that_was_set_again(void **unused)
 {
 	struct state *other = state_open(db, &ERROR_INIT);
@@ -417,6 +431,7 @@ int main(void)
 		IN_BOTH(a_dead_holders_lock_is_free),
 		IN_BOTH(a_lease_lapses_and_its_holder_finds_out),
 		IN_BOTH(flags_say_what_to_leave_out),
+		IN_BOTH(flags_may_be_very_many),
 		IN_BOTH(clearing_spares_a_flag_that_was_set_again),
 		IN_TABLE(a_cleared_flag_is_removed_only_together_with_its_old_rows),
 		IN_BOTH(unreadable_flags_mean_final),
