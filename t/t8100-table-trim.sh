@@ -67,6 +67,13 @@ test_expect_success 'a maximum age is kept to the second, until the policy is re
 	SNUBA_NOW=$((SNUBA_NOW + 9999999)) snuba-trim --quiet && answers "SELECT count() FROM aged" 9
 '
 
+test_expect_success 'many partitions are thinned in one mutation' '
+	seq 0 239 | awk "{ printf \"{\\\"ts\\\":%d}\\n\", $SNUBA_NOW - (1 + \$1 % 12) * 31 * 86400 }" | load months &&
+	snuba-trim --table months --subsample 1d:2 >out &&
+	test "$(grep -c ^thin out)" -gt 9 &&
+	test_prints 1 ch "SELECT uniqExact(mutation_id) FROM system.mutations WHERE table LIKE \$\$%months%\$\$"
+'
+
 test_expect_success 'a byte budget removes the oldest rows' '
 	request_log 10000 >log && load big log &&
 	snuba-trim --table big --max-size 200K >out && test_has evict out &&

@@ -72,6 +72,7 @@ static int subsample(struct trim *trim, const struct holding *holding, struct ti
 	const char *unlucky = arena_printf(&trim->arena, "sipHash64(time, serial) > %" PRIu64,
 					   UINT64_MAX / tier.one_in);
 	struct ch_rows rows;
+	bool real;
 
 	if (!due || !unlucky)
 		return error_oom(err);
@@ -79,22 +80,20 @@ static int subsample(struct trim *trim, const struct holding *holding, struct ti
 		 unlucky, stock->name, due);
 	if (trim_query(trim, holding->ch, &rows, err) < 0)
 		return -1;
+	real = rows.count && !trim->options->dry_run;
 	trim_sql(trim, "INSERT INTO `%s` VALUES ('', 'weight')",
 		 stock->governed->table->keys->local_name);
-	if (rows.count && !trim->options->dry_run && trim_exec(trim, holding->ch, err) < 0)
+	if (real && trim_exec(trim, holding->ch, err) < 0)
 		return -1;
-	for (size_t i = 0; i < rows.count; i++) {
-		const char *id = ch_cell(&rows, i, 0);
-
-		trim_sql(trim,
-			 "ALTER TABLE %s (DELETE IN PARTITION ID '%s' WHERE %s AND %s),"
-			 " (UPDATE weight = intDiv(weight, thinned) * %" PRIu64
-			 ", thinned = %" PRIu64 " IN PARTITION ID '%s' WHERE %s)",
-			 stock->name, id, due, unlucky, tier.one_in, tier.one_in, id, due);
-		if (!trim->options->dry_run && trim_exec(trim, holding->ch, err) < 0)
-			return -1;
-		trim_report(trim, holding, id, TRIM_SUBSAMPLE, ch_cell_u64(&rows, i, 1));
-	}
+	trim_sql(trim,
+		 "ALTER TABLE %s (DELETE WHERE %s AND %s), (UPDATE weight = intDiv(weight, thinned)"
+		 " * %" PRIu64 ", thinned = %" PRIu64 " WHERE %s)",
+		 stock->name, due, unlucky, tier.one_in, tier.one_in, due);
+	if (real && trim_exec(trim, holding->ch, err) < 0)
+		return -1;
+	for (size_t i = 0; i < rows.count; i++)
+		trim_report(trim, holding, ch_cell(&rows, i, 0), TRIM_SUBSAMPLE,
+			    ch_cell_u64(&rows, i, 1));
 	return 0;
 }
 
@@ -108,13 +107,10 @@ bool trim_subsample(struct trim *trim)
 				struct error err = ERROR_INIT;
 
 				any |= holding->npartitions > 0;
-				if (!holding->npartitions ||
+				if (holding->npartitions &&
 				    subsample(trim, holding, stock->governed->policy.tiers[i],
-					      &err) == 0)
-					continue;
-				error_prefix(&err, "%s", stock->table->local_name);
-				err.status = ST_SERVICE;
-				trim->options->failed(trim->options->arg, &err);
+					      &err) < 0)
+					trim_fail(trim, holding, &err);
 			}
 	return any;
 }

@@ -65,11 +65,6 @@ const char *holding_doomed(struct trim *trim, const struct holding *holding)
 	return sql ? sql : "0";
 }
 
-static bool is_word_byte(char c)
-{
-	return c == '_' || ascii_is_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
-}
-
 /* The first column of times that an expression names. */
 static const struct column *time_column(const struct table *table, const char *expr)
 {
@@ -80,8 +75,8 @@ static const struct column *time_column(const struct table *table, const char *e
 
 			if ((kind == TYPE_DATE || kind == TYPE_DATETIME ||
 			     kind == TYPE_DATETIME64) &&
-			    (at == expr || !is_word_byte(at[-1])) &&
-			    !strncmp(at, column->name, len) && !is_word_byte(at[len]))
+			    (at == expr || !ascii_is_word(at[-1])) &&
+			    !strncmp(at, column->name, len) && !ascii_is_word(at[len]))
 				return column;
 		}
 	}

@@ -96,6 +96,10 @@ static inline int64_t trim_time_ago(const struct trim *trim, uint64_t seconds)
 void trim_report(const struct trim *trim, const struct holding *holding, const char *partition,
 		 enum trim_kind kind, uint64_t rows);
 
+/* Tell it of a failure, and clear that: one table must not keep the others from freeing the disk.
+ */
+void trim_fail(struct trim *trim, const struct holding *holding, struct error *err);
+
 /* Fill in the governed tables, save a new policy, and add the policies' budgets. */
 int trim_find_policies(struct trim *trim, struct error *err);
 

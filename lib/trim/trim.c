@@ -7,19 +7,21 @@ enum { NOTHING_TO_MERGE = 388 };
 
 /*
  * Parts that hold only doomed rows are dropped, which is quick.  Whole partitions never are: a row
- * that is to stay may arrive at any moment.  What is left takes a mutation.
+ * that is to stay may arrive at any moment.  What is left takes one mutation, since even a mutation
+ * of one partition renews every part of the table.
  */
-static int cut(struct trim *trim, const struct holding *holding, const struct partition *partition,
-	       struct error *err)
+static int cut(struct trim *trim, const struct holding *holding, struct error *err)
 {
 	const char *doomed = holding_doomed(trim, holding), *table = holding->stock->name;
 	struct ch_rows parts;
 	bool left = false;
 
-	trim_sql(trim,
-		 "SELECT _part, countIf(%s) = count() FROM %s WHERE _partition_id = '%s'"
-		 " GROUP BY 1 HAVING countIf(%s) > 0",
-		 doomed, table, partition->id, doomed);
+	trim_sql(trim, "SELECT _part, countIf(%s) = count() FROM %s WHERE _partition_id IN [''",
+		 doomed, table);
+	ARRAY_EACH (partition, holding->partitions, holding->npartitions)
+		if (partition->expired || partition->evicted)
+			buf_printf(&trim->sql, ", '%s'", partition->id);
+	buf_printf(&trim->sql, "] GROUP BY 1 HAVING countIf(%s) > 0", doomed);
 	if (trim_query(trim, holding->ch, &parts, err) < 0)
 		return -1;
 	for (size_t i = 0; i < parts.count; i++) {
@@ -30,8 +32,7 @@ static int cut(struct trim *trim, const struct holding *holding, const struct pa
 		left |= !ch_cell_u64(&parts, i, 1) ||
 			trim_exec(trim, holding->ch, &merged_meanwhile) < 0;
 	}
-	trim_sql(trim, "ALTER TABLE %s DELETE IN PARTITION ID '%s' WHERE %s", table, partition->id,
-		 doomed);
+	trim_sql(trim, "ALTER TABLE %s DELETE WHERE %s", table, doomed);
 	return left ? trim_exec(trim, holding->ch, err) : 0;
 }
 
@@ -75,43 +76,55 @@ void trim_report(const struct trim *trim, const struct holding *holding, const c
 		trim->options->step(trim->options->arg, &step);
 }
 
-static int trim_partition(struct trim *trim, const struct holding *holding,
-			  const struct partition *partition, struct error *err)
+/* What follows the cut. */
+static int finish_partition(struct trim *trim, const struct holding *holding,
+			    const struct partition *partition, struct error *err)
 {
 	uint64_t going = partition->expired + partition->evicted;
 	uint64_t dead =
 		going && going >= partition->rows ? 0 : partition->hidden + partition->replaced;
-	bool real = !trim->options->dry_run;
 
-	if (going && real && cut(trim, holding, partition, err) < 0)
-		return -1;
 	trim_report(trim, holding, partition->name, TRIM_EXPIRE, partition->expired);
 	trim_report(trim, holding, partition->name, TRIM_EVICT, partition->evicted);
 	/* A cut keeps each part and its form, where its trial had one part of the form that suits.
 	 */
-	if ((dead || partition->staying) && real && merge(trim, holding, partition, err) < 0)
-		return -1;
+	if ((dead || partition->staying) && !trim->options->dry_run &&
+	    merge(trim, holding, partition, err) < 0)
+		return error_prefix(err, "partition %s", partition->name);
 	trim_report(trim, holding, partition->name, TRIM_MERGE, dead);
 	return 0;
+}
+
+void trim_fail(struct trim *trim, const struct holding *holding, struct error *err)
+{
+	error_prefix(err, "%s", holding->stock->table->local_name);
+	err->status = ST_SERVICE;
+	trim->options->failed(trim->options->arg, err);
+	error_clear(err);
 }
 
 struct outcome {
 	bool failed, cut;
 };
 
-/* One table's trouble must not keep the others from freeing the disk. */
 static void trim_holding(struct trim *trim, const struct holding *holding, struct outcome *outcome)
 {
-	ARRAY_EACH (partition, holding->partitions, holding->npartitions) {
-		struct error err = ERROR_INIT;
+	struct error err = ERROR_INIT;
+	bool doomed = false;
 
-		outcome->cut |= partition->expired || partition->evicted;
-		if (trim_partition(trim, holding, partition, &err) == 0)
-			continue;
-		error_prefix(&err, "%s %s", holding->stock->table->local_name, partition->name);
-		err.status = ST_SERVICE;
-		trim->options->failed(trim->options->arg, &err);
+	ARRAY_EACH (partition, holding->partitions, holding->npartitions)
+		doomed |= partition->expired || partition->evicted;
+	outcome->cut |= doomed;
+	if (doomed && !trim->options->dry_run && cut(trim, holding, &err) < 0) {
+		trim_fail(trim, holding, &err);
 		outcome->failed = true;
+		return;
+	}
+	ARRAY_EACH (partition, holding->partitions, holding->npartitions) {
+		if (finish_partition(trim, holding, partition, &err) < 0) {
+			trim_fail(trim, holding, &err);
+			outcome->failed = true;
+		}
 	}
 }
 
