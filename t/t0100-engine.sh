@@ -154,6 +154,13 @@ test_expect_success 'started by a tool, it leaves when unused, but not while a t
 	test_eventually 60 test_engine_is_gone
 '
 
+test_expect_success 'an empty definition, as a full disk leaves it, does not keep it from starting' '
+	mkdir -p full/engine/data/metadata &&
+	: >full/engine/data/metadata/snuba.sql &&
+	SNUBA_HOME=$PWD/full snuba-settings set api.cache_ms 1 &&
+	SNUBA_HOME=$PWD/full snuba-engine stop
+'
+
 test_expect_success 'it leaves when its home is deleted' '
 	SNUBA_HOME="other home" snuba-engine start &&
 	pid=$(SNUBA_HOME="other home" engine_pid) &&

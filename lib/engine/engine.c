@@ -183,7 +183,7 @@ static int explain(struct str said, struct error *err)
 	error_set(err, ST_SERVICE, "the embedded engine did not start: %.*s",
 		  STR_ARG(cause.len ? cause : STR("it ended without a word")));
 	if (disk_is_full()) /* which ClickHouse does not always say */
-		return error_hint(err, "The disk of %s is full.", settings_home());
+		return error_hint(err, "The disk of %s has no space left.", settings_home());
 	return error_hint(err, "%.*s", STR_ARG(hint));
 }
 

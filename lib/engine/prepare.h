@@ -8,8 +8,8 @@
 int engine_configure(const char *password, unsigned http_port, unsigned tcp_port,
 		     struct error *err);
 
-/* After an unclean stop, forget each insert token whose part never came to be. */
-int engine_repair_tokens(struct error *err);
+/* Forget each insert token whose part, and each database whose definition, never came to be. */
+int engine_repair(struct error *err);
 
 /*
  * Deny this thread, and those it starts, all files but the engine's own, the library and what the

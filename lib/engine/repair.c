@@ -1,4 +1,6 @@
 /*
+ * What a crash or a full disk leaves of the data, and ClickHouse does not mend by itself.
+ *
  * ClickHouse logs an insert's token just before it renames the new part into place.  A kill between
  * the two would lose the part for good, because the retry counts as a repeat.  Both steps happen
  * under the table's lock, so only the last part of each table's log can be missing.
@@ -10,6 +12,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -114,7 +117,7 @@ static int repair_table(const char *logs, struct error *err)
 	return result;
 }
 
-int engine_repair_tokens(struct error *err)
+static int repair_tokens(struct error *err)
 {
 	glob_t tables = { 0 };
 	int result = 0;
@@ -129,4 +132,27 @@ int engine_repair_tokens(struct error *err)
 		result = repair_table(tables.gl_pathv[i], err);
 	globfree(&tables);
 	return result;
+}
+
+/* A database that was made on a full disk has an empty definition, which fails every later start.
+ */
+static int forget_unborn(struct error *err)
+{
+	glob_t files = { 0 };
+	struct stat file;
+	int result = 0;
+
+	if (glob("data/metadata/*.sql", 0, NULL, &files) == GLOB_NOSPACE)
+		result = error_oom(err);
+	for (size_t i = 0; !result && i < files.gl_pathc; i++)
+		if (stat(files.gl_pathv[i], &file) == 0 && !file.st_size &&
+		    unlink(files.gl_pathv[i]) < 0)
+			result = error_errno(err, "cannot remove %s", files.gl_pathv[i]);
+	globfree(&files);
+	return result;
+}
+
+int engine_repair(struct error *err)
+{
+	return forget_unborn(err) < 0 ? -1 : repair_tokens(err);
 }

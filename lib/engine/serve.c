@@ -146,7 +146,7 @@ static int prepare(struct host *host, struct error *err)
 				 settings_home());
 	if (choose_ports(host, err) < 0 || enter_directory(host, err) < 0 ||
 	    engine_configure(engine->password, host->http_port, host->tcp_port, err) < 0 ||
-	    engine_repair_tokens(err) < 0 || read_from_terminal(err) < 0)
+	    engine_repair(err) < 0 || read_from_terminal(err) < 0)
 		return -1;
 	explicit_bzero(engine->password, sizeof(engine->password));
 	reset_process(host);

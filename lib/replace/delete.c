@@ -28,7 +28,8 @@ struct deletion {
 
 static int refuse(struct error *err)
 {
-	err->status = ST_REJECTED;
+	if (err->status != ST_REJECTED)
+		return -1;
 	err->kind = "invalid_query";
 	err->at = (struct span){ 0 };
 	return -1;
@@ -86,6 +87,8 @@ static int read_column(struct deletion *d, struct json *json, struct str key, st
 			? table_column(d->victims->table, name)
 			: NULL;
 
+	if (!name)
+		return error_oom(err);
 	if (!column)
 		return error_set(err, ST_REJECTED, "rows cannot be deleted by \"%.*s\"",
 				 STR_ARG(key));
@@ -98,6 +101,8 @@ static int read_column(struct deletion *d, struct json *json, struct str key, st
 		add_value(&d->condition, json, type_base(column->type));
 	}
 	buf_addc(&d->condition, ']');
+	if (json->fault == json_no_memory)
+		return error_oom(err);
 	if (json->fault)
 		return error_set(err, ST_REJECTED, "in the list for \"%s\": %s", name, json->fault);
 	return 0;
