@@ -67,7 +67,7 @@ has_read() {
 race_megabytes() {
 	case $1 in
 	errors) echo 240 ;;
-	outcomes_raw) echo 80 ;;
+	outcomes_raw | replays) echo 80 ;;
 	*metrics*) echo 40 ;;
 	*) echo 120 ;;
 	esac
