@@ -84,6 +84,8 @@ static int deliver(struct ch_connection *c, size_t len)
 	if (!result && len && request->write) {
 		c->attempt->delivered = true;
 		result = request->write(request->arg, c->held.data, len, c->err);
+		if (result < 0)
+			c->attempt->reply->failure = CH_CANCELLED;
 	} else if (!result && request->into) {
 		buf_add(request->into, c->held.data, len);
 		result = buf_check(request->into, c->err);
@@ -383,8 +385,6 @@ int ch_node_try(struct ch_node *node, struct ch_attempt *attempt, struct error *
 		c->abandoned = false;
 		c->trouble[0] = '\0';
 		result = compose(c, node, port) < 0 ? -1 : conclude(c, node, transfer(c));
-		if (c->abandoned)
-			reply->failure = CH_CANCELLED;
 		give_back(node, c);
 	}
 	if (result < 0 && !reply->message[0]) {
