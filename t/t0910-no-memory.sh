@@ -79,16 +79,16 @@ test_expect_success 'a second snuba-consume --resume loses and doubles nothing' 
 '
 
 new_batch() {
-	new_outcomes && snuba-consume --storage outcomes_raw --emit batches messages >batches
+	new_outcomes && snuba-consume --storage outcomes_raw --emit batches messages >packed
 }
 
 insert_again() {
-	{ test "${status-0}" = 0 || snuba-insert batches; } && has_outcomes 1 "$last"
+	{ test "${status-0}" = 0 || snuba-insert packed; } && has_outcomes 1 "$last"
 }
 
 test_expect_success 'nor does a second snuba-insert' '
 	before=new_batch after=insert_again status=0 &&
-	sweep snuba-insert batches
+	sweep snuba-insert packed
 '
 
 new_group() {
