@@ -12,7 +12,7 @@ AM_PROG_AR
 AC_DEFINE([_GNU_SOURCE], [1], [Use all of the C library.])
 AC_DEFINE([SENTRY_RELEASE], ["26.8"], [The Sentry release whose tables and protocols we match.])
 
-PKG_CHECK_MODULES([DEPS], [yaml-0.1 libcjson libcurl rdkafka libmicrohttpd hiredis liblz4 dnl
+PKG_CHECK_MODULES([DEPS], [yaml-0.1 libcjson libcurl >= 7.87 rdkafka libmicrohttpd hiredis liblz4 dnl
 	libzstd libxxhash libedit libcrypto libssl])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
