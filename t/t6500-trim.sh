@@ -134,6 +134,13 @@ test_expect_success 'if the cut cannot be tried, still no more goes, and later r
 	errors_fit
 '
 
+test_expect_success 'with no room to rewrite a part it fails, and leaves no mutation waiting' '
+	add_skewed &&
+	test_expect_code 3 proxied --replace unreserved_space 0 snuba-trim --budget errors=1500K 2>err &&
+	test_has "of free space, which the disk lacks" err &&
+	test_prints 4000 rows errors_local
+'
+
 test_expect_success 'an overall budget takes the oldest of any table, but spares rollups' '
 	forget errors_local outcomes_hourly_local outcomes_daily_local_v2 &&
 	add_errors 2000 "number * 1000" 90 1000 &&

@@ -89,7 +89,7 @@ static int subsample(struct trim *trim, const struct holding *holding, struct ti
 		 "ALTER TABLE %s (DELETE WHERE %s AND %s), (UPDATE weight = intDiv(weight, thinned)"
 		 " * %" PRIu64 ", thinned = %" PRIu64 " WHERE %s)",
 		 stock->name, due, unlucky, tier.one_in, tier.one_in, due);
-	if (real && trim_exec(trim, holding->ch, err) < 0)
+	if (real && trim_mutate(trim, holding, err) < 0)
 		return -1;
 	for (size_t i = 0; i < rows.count; i++)
 		trim_report(trim, holding, ch_cell(&rows, i, 0), TRIM_SUBSAMPLE,

@@ -39,6 +39,30 @@ int trim_exec(struct trim *trim, struct ch *ch, struct error *err)
 	return trim->sql.failed ? error_oom(err) : ch_run(ch, &request, NULL, err);
 }
 
+/* ClickHouse would wait for ever for the room to rewrite a part, with a tenth to spare. */
+int trim_mutate(struct trim *trim, const struct holding *holding, struct error *err)
+{
+	const struct ch_setting table = { "param_table", holding->stock->table->local_name };
+	const struct ch_request request = {
+		.sql = "SELECT formatReadableSize(max(bytes_on_disk) * 1.1 AS needed) FROM system.parts"
+		       " WHERE active AND database = currentDatabase() AND table = {table:String}"
+		       " HAVING needed > (SELECT max(unreserved_space) FROM system.disks)",
+		.settings = &table,
+		.nsettings = 1,
+		.repeatable = true,
+	};
+	struct ch_rows lack;
+
+	if (ch_run_rows(holding->ch, &request, &trim->arena, &lack, NULL, err) < 0)
+		return -1;
+	if (!lack.count)
+		return trim_exec(trim, holding->ch, err);
+	error_set(err, ST_SERVICE, "removing rows needs %s of free space, which the disk lacks",
+		  ch_cell(&lack, 0, 0));
+	return error_hint(
+		err, "Free that much, or wait until dropped parts are gone, and run this again.");
+}
+
 struct partition *holding_partition(const struct holding *holding, const char *id)
 {
 	ARRAY_EACH (partition, holding->partitions, holding->npartitions)

@@ -72,10 +72,11 @@ struct trim {
 #define ARRAY_EACH(item, array, count) \
 	for (__typeof__(*(array)) *item = (array); item && item < (array) + (count); item++)
 
-/* Start a statement in trim->sql.  Append to it, then run it with one of the next two. */
+/* Start a statement in trim->sql.  Append to it, then run it with one of the next three. */
 void trim_sql(struct trim *trim, const char *format, ...) PRINTF_LIKE(2, 3);
 int trim_query(struct trim *trim, struct ch *ch, struct ch_rows *rows, struct error *err);
 int trim_exec(struct trim *trim, struct ch *ch, struct error *err);
+int trim_mutate(struct trim *trim, const struct holding *holding, struct error *err);
 
 /* Fill in the stocks afresh, with their expired rows and no cutoff. */
 int trim_survey(struct trim *trim, struct error *err);

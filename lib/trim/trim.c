@@ -33,7 +33,7 @@ static int cut(struct trim *trim, const struct holding *holding, struct error *e
 			trim_exec(trim, holding->ch, &merged_meanwhile) < 0;
 	}
 	trim_sql(trim, "ALTER TABLE %s DELETE WHERE %s", table, doomed);
-	return left ? trim_exec(trim, holding->ch, err) : 0;
+	return left ? trim_mutate(trim, holding, err) : 0;
 }
 
 static int merge(struct trim *trim, const struct holding *holding,
