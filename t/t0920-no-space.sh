@@ -109,6 +109,15 @@ test_expect_success SMALL_DISK 'once there is room, each row is stored once' '
 	has_outcomes 1 200
 '
 
+test_expect_success SMALL_DISK 'snuba-trim asks for a little room, and does not wait for it' '
+	later=SNUBA_NOW=$(($(date +%s) + 200 * 86400)) &&
+	fill &&
+	test_expect_code 3 env $later timeout 120 snuba-trim --quiet 2>err && test_has space err &&
+	truncate --size=-8M disk/filler &&
+	env $later snuba-trim --quiet &&
+	test_prints 0 ch "SELECT count() FROM outcomes_raw_local"
+'
+
 test_expect_success SMALL_DISK 'the disk is given back' '
 	snuba-engine stop && umount disk
 '
