@@ -60,6 +60,8 @@ static int run(struct error *err)
 {
 	const struct engine_options how = { .transient = transient, .ready = ready };
 
+	if (!freopen("/dev/null", "w", stdout)) /* where ClickHouse shows its prompt */
+		return error_errno(err, "cannot open /dev/null");
 	if (detach && daemon(1, 1) < 0)
 		return error_errno(err, "cannot detach");
 	return engine_serve(&how, err);

@@ -94,6 +94,15 @@ test_expect_success 'the example settings load' '
 	test_has snuba-commit-log out
 '
 
+test_expect_success 'the unit of the engine is ready when it answers, and logs no prompt' '
+	snuba-engine stop &&
+	{ $(unit_command engine) >out 2>err & } &&
+	eval "timeout 120 $(sed -n "s/^ExecStartPost=//p" "$deploy/systemd/snuba-engine.service")" &&
+	test_prints $! engine_pid &&
+	kill $! && wait $! &&
+	test_must_be_empty out
+'
+
 test_expect_success 'the image has each library that a tool loads' '
 	for tool in "$SNUBA_SOURCE"/cmd/sn*.c; do
 		readelf -d "$SNUBA_BUILD/$(basename "$tool" .c)" || return
