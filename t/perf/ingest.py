@@ -22,7 +22,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["SNUBA_BUILD"]).resolve()
 WORKLOAD = Path(os.environ.get("SNUBA_SHARED", SOURCE.parent / "shared"), "ingest/workload.py")
 NOW = 1798761600
-BYTES, DISTINCT_BYTES, RUNS, MOST_MEGABYTES = 200_000_000, 25_000_000, 3, 100
+BYTES, DISTINCT_BYTES, RUNS, MOST_MEGABYTES = 200_000_000, 25_000_000, 5, 100
 
 TARGETS = {"errors": 4, "transactions": 4}  # times as fast as cJSON; for the rest, 3
 KINDS = {

@@ -77,15 +77,28 @@ def await_merges():
         time.sleep(0.5)
 
 
-def measure_load(log):
-    ours = timed(lambda: run("snuba-consume", "--table", "t", log))
+def load_ours(log):
+    run("snuba-query", "DROP TABLE IF EXISTS t")
+    times = timed(lambda: run("snuba-consume", "--table", "t", log))
     await_merges()
-    size = int(clickhouse("SELECT sum(bytes_on_disk) FROM system.parts "
-                          "WHERE active AND table LIKE 'scuba_%'"))
+    return times
+
+
+def load_theirs(log):
     clickhouse("CREATE TABLE own (data JSON) ENGINE = MergeTree ORDER BY tuple()")
-    theirs = timed(lambda: clickhouse("INSERT INTO own FORMAT JSONAsObject", log))
+    times = timed(lambda: clickhouse("INSERT INTO own FORMAT JSONAsObject", log))
     assert int(clickhouse("SELECT count() FROM own")) == ROWS
     clickhouse("DROP TABLE own SYNC")
+    return times
+
+
+def measure_load(log):
+    """The median of three loads each way, in turn, each into a new table."""
+    runs = [(load_ours(log), load_theirs(log)) for _ in range(3)]
+    print("loads, in seconds:", ", ".join(f"{a[0]:.2f} and {b[0]:.2f}" for a, b in runs))
+    ours, theirs = (sorted(side)[1] for side in zip(*runs))
+    size = int(clickhouse("SELECT sum(bytes_on_disk) FROM system.parts "
+                          "WHERE active AND table LIKE 'scuba_%'"))
     compare(f"load of {ROWS:,} rows", ours, theirs, "ClickHouse's own")
     print(f"size: {size:,} bytes, {os.path.getsize(log) / size:.1f} times smaller than the JSON")
 
@@ -130,6 +143,7 @@ with tempfile.TemporaryDirectory() as home:
     with open(f"{home}/log.jsonl", "w") as out:
         subprocess.run([Path(__file__).parent.parent / "helper" / "request-log.py", str(ROWS)],
                        stdout=out, check=True)
+        os.fsync(out)  # or the first insert's own sync would wait for it
     try:
         run("snuba-query", "SHOW TABLES")
         engine = dict(word.split("=", 1) for word in shlex.split(run("snuba-engine", "env"))
