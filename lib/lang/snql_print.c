@@ -212,8 +212,10 @@ static void print_item(const struct printer *p, const struct selected *item)
 {
 	const struct expr *e = item->expr;
 	bool named_by_alias = str_eq(e->alias, item->name);
+	/* After a space, two minus signs could be a comment. */
+	bool can_repeat = item->name_is_text && !str_starts(item->name, "--");
 
-	if (expr_is_star(e) || (item->name_is_text && p->flags & SNQL_AS_WRITTEN)) {
+	if (expr_is_star(e) || (can_repeat && p->flags & SNQL_AS_WRITTEN)) {
 		buf_add_str(p->out, item->name);
 	} else if (named_by_alias) {
 		print_aliased(p, e, e->kind == EXPR_COLUMN || e->kind == EXPR_SUBSCRIPT);
