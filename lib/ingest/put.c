@@ -110,19 +110,20 @@ static bool fits_decimal(const struct type *type, struct str text)
 	return any && whole <= precision - scale && last <= scale;
 }
 
-/* Give an object's keys to one vector and its values to another.  Either may be NULL. */
+enum parts { KEYS = 1, VALUES = 2 };
+
+/* An object's keys or its values to an array, or both to a map. */
 static __attribute__((noinline)) bool put_members(struct ingest *in, struct vector *to,
-						  struct value *v, struct vector *keys,
-						  struct vector *values)
+						  struct value *v, enum parts parts)
 {
 	if (v->type != VALUE_OBJECT)
 		return reject_misfit(in, to, v);
 	EACH_MEMBER (member, in, v) {
-		if (keys)
-			put_value(in, keys,
+		if (parts & KEYS)
+			put_value(in, to->items,
 				  &(struct value){ value_key(member), .type = VALUE_STRING });
-		if (values)
-			put_value(in, values, member);
+		if (parts & VALUES)
+			put_value(in, to->values, member);
 	}
 	vector_put_default(to);
 	return true;
@@ -130,12 +131,12 @@ static __attribute__((noinline)) bool put_members(struct ingest *in, struct vect
 
 bool put_keys(struct ingest *in, struct vector *to, struct value *v)
 {
-	return put_members(in, to, v, to->items, NULL);
+	return put_members(in, to, v, KEYS);
 }
 
 bool put_values(struct ingest *in, struct vector *to, struct value *v)
 {
-	return put_members(in, to, v, NULL, to->items);
+	return put_members(in, to, v, VALUES);
 }
 
 static __attribute__((noinline)) bool put_elements(struct ingest *in, struct vector *to,
@@ -232,7 +233,7 @@ bool put_converted(struct ingest *in, struct vector *to, struct value *v)
 	if (to->kind == TYPE_UUID && v->type == VALUE_STRING)
 		return put_uuid_text(in, to, v);
 	if (to->kind == TYPE_MAP)
-		return put_members(in, to, v, to->items, to->values);
+		return put_members(in, to, v, KEYS | VALUES);
 	return to->kind == TYPE_ARRAY ? put_elements(in, to, v) : put_scalar(in, to, v);
 }
 

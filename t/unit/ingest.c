@@ -118,10 +118,12 @@ static void any_change_to_a_line_of_a_log_keeps_the_laws(void **state)
 		struct source *log = source_read(
 			&arena, in_source(arena_printf(&arena, "../scuba/%s.jsonl", programs[i])),
 			&err);
-		struct str line;
+		struct str line = STR("");
 
-		assert_true(log && str_split(&log->text, '\n', &line));
-		try_sample(*state, SCUBA_PREFIX "t", line, &seed);
+		if (log && str_split(&log->text, '\n', &line) && line.len)
+			try_sample(*state, SCUBA_PREFIX "t", line, &seed);
+		else
+			fail_msg("%s has no first line", programs[i]);
 	}
 }
 
