@@ -4,7 +4,7 @@
 test_description='queries built by snuba-sdk get the right answers from snuba-api'
 . "$(dirname "$0")/test-lib.sh"
 
-python=/usr/local/lib/snuba/python/bin/python3
+python=${SNUBA_DEPS:-/usr/local/lib/snuba}/python/bin/python3
 if ! "$python" -c 'import snuba_sdk' 2>/dev/null; then
 	skip_all='skipped: no snuba-sdk; run etc/install-deps --test'
 	test_done

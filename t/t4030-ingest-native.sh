@@ -76,8 +76,7 @@ test_expect_success 'the example dataset, as snuba-catalog(5) walks through it' 
 	mkdir -p "$SNUBA_HOME/catalog" &&
 	cp "$example/orders.yaml" "$SNUBA_HOME/catalog" &&
 	snuba-consume --storage orders "$example/orders.jsonl" &&
-	snuba-query -o csv "MATCH (orders_daily) SELECT sum(orders) AS n, sum(revenue) AS cents BY day, country ORDER BY day, country" >answer &&
-	sed "s/T00:00:00+00:00//" answer >actual &&
+	snuba-query -o csv "MATCH (orders_daily) SELECT sum(orders) AS n, sum(revenue) AS cents BY day, country ORDER BY day, country" >actual &&
 	cat >expected <<-\EOF &&
 	day,country,n,cents
 	2026-11-02,BR,1,9900
