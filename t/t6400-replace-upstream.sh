@@ -15,13 +15,11 @@ fi
 
 # The other side has the database "theirs", and Redis's database 2.
 theirs="env CLICKHOUSE_DATABASE=theirs REDIS_DB=2 LOG_LEVEL=warning"
-sent=0
 
 # Send standard input to upstream's replacer, and wait until it is done.
 upstream_replaces() {
-	cat >sending && sent=$((sent + $(wc -l <sending))) &&
-		produce event-replacements <sending &&
-		test_eventually 600 has_committed event-replacements snuba-replacers $sent
+	tee -a sent | produce event-replacements &&
+		test_eventually 600 has_committed event-replacements snuba-replacers "$(wc -l <sent)"
 }
 
 dump() {
