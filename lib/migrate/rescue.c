@@ -1,13 +1,12 @@
 #include "migrate/rescue.h"
 
 #include "base/number.h"
+#include "clickhouse/codes.h"
 #include "migrate/apply.h"
 #include "migrate/planner.h"
 
 /* A field is a cluster, the number of its node and a table, with tabs between. */
 #define KEY "snuba-c:paused-v1"
-
-enum { TOO_MANY_PARTS = 252 };
 
 int rescue_note(struct state *state, const struct change *change, struct error *err)
 {
@@ -118,7 +117,7 @@ void migrate_rescue(struct clickhouse *db, const struct error *failure)
 	struct arena arena = ARENA_INIT;
 	struct error next_time = ERROR_INIT;
 	struct state *state =
-		failure->code == TOO_MANY_PARTS ? state_open_clickhouse(db, &next_time) : NULL;
+		failure->code == CH_TOO_MANY_PARTS ? state_open_clickhouse(db, &next_time) : NULL;
 	struct state_lock *lock = NULL;
 	struct state_entry *records;
 	size_t count = 0;
