@@ -157,26 +157,11 @@ struct str cell_text(struct str cell, struct buf *scratch)
 	return buf_str(scratch);
 }
 
-/* The first quote, backslash, control byte or byte above ASCII, found eight bytes at a time. */
-static inline const char *find_special(const char *p)
-{
-	for (;; p += 8) {
-		uint64_t word = word_load(p);
-		uint64_t found = word | (word - WORD_OF(' ')) |
-				 ((word ^ WORD_OF('"')) - WORD_OF(1)) |
-				 ((word ^ WORD_OF('\\')) - WORD_OF(1));
-
-		found &= WORD_OF(0x80);
-		if (found)
-			return p + __builtin_ctzll(found) / 8;
-	}
-}
-
 /* The end of the string at p, or NULL. */
 static inline const char *string_end(const char *p, bool *ascii)
 {
 	*ascii = true;
-	for (p = find_special(p + 1); *p != '"'; p = find_special(p + 1)) {
+	for (p = cell_find_special(p + 1, '"'); *p != '"'; p = cell_find_special(p + 1, '"')) {
 		p += *p == '\\';
 		if (*p == '\n')
 			return NULL;
@@ -420,7 +405,7 @@ const char *cell_pass(const struct cell_shape *shape, const char *p)
 
 	switch (shape->form) {
 	case FORM_OTHER:
-		return *p == '"' && *(end = find_special(p + 1)) == '"' ? end + 1 : NULL;
+		return *p == '"' && *(end = cell_find_special(p + 1, '"')) == '"' ? end + 1 : NULL;
 	case FORM_EXACT:
 		end = pass_digits(p);
 		return end > p && *end != '.' ? end : NULL;

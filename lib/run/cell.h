@@ -3,6 +3,7 @@
 #define RUN_CELL_H
 
 #include "base/arena.h"
+#include "base/word.h"
 #include "run/result.h"
 
 /* As much of a ClickHouse type as decides how its values are spelled. */
@@ -23,5 +24,21 @@ const char *cell_add(struct buf *out, const struct cell_shape *shape, const char
 
 /* A short cut for the usual values, which are their own cells: return the end of one, or NULL. */
 const char *cell_pass(const struct cell_shape *shape, const char *p);
+
+/* The first double quote, other quote as given, backslash, control byte or byte above ASCII. */
+static inline const char *cell_find_special(const char *p, unsigned char quote)
+{
+	for (;; p += 8) {
+		uint64_t word = word_load(p);
+		uint64_t found = word | (word - WORD_OF(' ')) |
+				 ((word ^ WORD_OF('"')) - WORD_OF(1)) |
+				 ((word ^ WORD_OF(quote)) - WORD_OF(1)) |
+				 ((word ^ WORD_OF('\\')) - WORD_OF(1));
+
+		found &= WORD_OF(0x80);
+		if (found)
+			return p + __builtin_ctzll(found) / 8;
+	}
+}
 
 #endif

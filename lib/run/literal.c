@@ -1,28 +1,12 @@
 #include "run/literal.h"
 
-#include "base/word.h"
+#include "run/cell.h"
 
 enum { MAX_DEPTH = 1000 };
 
-/* The first quote of either kind, backslash, control byte or byte above ASCII. */
-static inline const char *find_special(const char *p)
-{
-	for (;; p += 8) {
-		uint64_t word = word_load(p);
-		uint64_t found = word | (word - WORD_OF(' ')) |
-				 ((word ^ WORD_OF('"')) - WORD_OF(1)) |
-				 ((word ^ WORD_OF('\'')) - WORD_OF(1)) |
-				 ((word ^ WORD_OF('\\')) - WORD_OF(1));
-
-		found &= WORD_OF(0x80);
-		if (found)
-			return p + __builtin_ctzll(found) / 8;
-	}
-}
-
 const char *literal_requote(char *p)
 {
-	char *end = *p == '\'' ? (char *)find_special(p + 1) : NULL;
+	char *end = *p == '\'' ? (char *)cell_find_special(p + 1, '\'') : NULL;
 
 	if (!end || *end != '\'')
 		return NULL;
@@ -46,8 +30,8 @@ static const char *add_string(struct buf *out, const char *p)
 	for (p++;; p++) {
 		const char *start = p;
 
-		for (p = find_special(p); *p & 0x80;)
-			p = p[1] & 0x80 ? p + 1 : find_special(p + 1);
+		for (p = cell_find_special(p, '\''); *p & 0x80;)
+			p = p[1] & 0x80 ? p + 1 : cell_find_special(p + 1, '\'');
 		buf_add(out, start, (size_t)(p - start));
 		if (*p == '\'')
 			break;
